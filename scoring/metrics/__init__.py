@@ -1,0 +1,1 @@
+"""The metrics as pure functions of arrays. docs/protocol.md defines them."""

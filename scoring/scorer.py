@@ -8,7 +8,6 @@ from .chance import no_better_than_chance
 from .metrics.choice import choose_best
 from .metrics.summary import MEASURE, summarise
 from .predictions import Predictions
-from .protocols import PROTOCOLS
 from .reading import read_predictions
 from .result import Result
 
@@ -18,8 +17,6 @@ def score(benchmark: Benchmark, source: Any, protocol: str = "annotation") -> Re
 
     Raises PredictionError, with every cause and its cure, if the predictions cannot be scored.
     """
-    if protocol not in PROTOCOLS:
-        raise ValueError(f"There is no protocol {protocol!r}. Choose {' or '.join(PROTOCOLS)}.")
     catalog = benchmark.catalog(protocol)
     predictions = source if isinstance(source, Predictions) else read_predictions(source, catalog)
     if (predictions.catalog.images, predictions.catalog.columns) != (catalog.images, catalog.columns):

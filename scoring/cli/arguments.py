@@ -1,0 +1,58 @@
+"""The command line's options and help."""
+
+import os
+from argparse import ArgumentParser
+from pathlib import Path
+
+from ..protocols import ANNOTATION, PROTOCOLS
+
+FILE_HELP = "predictions: a score matrix, word lists or triples, in any supported format"
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="annoscore",
+        description="Score semantic image annotation exactly as an AnnoBoard leaderboard does.",
+        epilog="Exit status: 0 for success, 2 for refused input, 1 for any other failure.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *, local: bool = True) -> ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        subparser.add_argument("--json", action="store_true", help="print JSON, with unrounded figures")
+        if local:
+            subparser.add_argument(
+                "folder", type=Path, metavar="FOLDER", help="a benchmark folder, or its zip"
+            )
+            subparser.add_argument(
+                "--protocol", choices=PROTOCOLS, default=ANNOTATION.key, help="default: %(default)s"
+            )
+        return subparser
+
+    score = command("score", "score a prediction file against a benchmark's test labels")
+    score.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+    score.add_argument("--per-word", action="store_true", help="add the figures of each evaluated word")
+
+    check = command("check", "check that a file is valid, from the public ids and vocabulary alone")
+    check.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+
+    compare = command("compare", "test whether two prediction files differ by more than noise")
+    compare.add_argument("a", type=Path, metavar="A", help=FILE_HELP)
+    compare.add_argument("b", type=Path, metavar="B", help="the predictions to compare them with")
+
+    submit = command("submit", "upload a file to a leaderboard and wait for its result", local=False)
+    submit.add_argument("board", metavar="BOARD", help="the board's name in its address, such as corel5k")
+    submit.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+    submit.add_argument("--method", required=True, help="the method's name, as the table should show it")
+    submit.add_argument("--edition", help="needed only where the file fits several editions")
+    for name, meaning in (("url", "the site's address"), ("token", "your API token")):
+        variable = f"ANNOBOARD_{name.upper()}"
+        preset = os.environ.get(variable, "").strip()
+        submit.add_argument(
+            f"--{name}",
+            type=str.strip,
+            default=preset,
+            required=not preset,
+            help=f"{meaning}; or set {variable}",
+        )
+    return parser

@@ -1,0 +1,116 @@
+"""`annoscore submit`: upload a file to a site and wait for its result."""
+
+import sys
+import time
+from argparse import Namespace
+from typing import IO, Any, cast
+
+import httpx
+from tqdm import tqdm
+
+from ..errors import InputError, PredictionError
+from ..protocols import PROTOCOLS
+from . import CommandError
+from .output import print_json, print_metrics, print_notices
+
+HOLD_SECONDS = 20
+# After the last byte, the site may still have to copy a large file to its storage.
+TIMEOUT = httpx.Timeout(300, connect=10)
+PAUSE_SECONDS = 0.5
+# The site keeps an accepted upload through a restart, so waiting outlasts one too.
+OUTAGE_SECONDS = 60
+REFUSALS = (400, 413, 422)
+
+Submission = dict[str, Any]
+
+
+class Unavailable(CommandError):
+    """The site cannot answer just now."""
+
+
+def run(options: Namespace) -> None:
+    with _client(options.url, options.token) as client:
+        submission = _upload(client, options)
+        print(f"Uploaded. The result will be at {submission['url']}", file=sys.stderr)
+        submission = _wait(client, submission)
+    if options.json:
+        print_json(submission)
+    if submission["status"] == "rejected":
+        raise PredictionError(submission["error"])
+    if submission["status"] != "scored":
+        raise CommandError(submission["error"])
+    if not options.json:
+        print(f"{submission['method']} on {submission['board']}, edition {submission['edition']}\n")
+        metrics = submission["metrics"]
+        print_metrics(PROTOCOLS[submission["protocol"]], ["value"], lambda it: [it.format(metrics[it.key])])
+        print_notices(submission["notices"])
+        print(f"\nThe result is private until you add it to the table at {submission['url']}")
+
+
+def _client(url: str, token: str) -> httpx.Client:
+    # Checked here because httpx would quote a malformed header, token and all, in its error.
+    if not (token and token.isascii() and token.isprintable()):
+        raise InputError("That is not an API token. Copy it again from the site.")
+    if not url.lower().startswith(("http://", "https://")):
+        raise InputError(f"The site's address must start with https:// or http://, as in https://{url}")
+    try:
+        api = url.rstrip("/").removesuffix("/api/v1") + "/api/v1"
+        return httpx.Client(base_url=api, headers={"Authorization": f"Bearer {token}"}, timeout=TIMEOUT)
+    except httpx.InvalidURL as error:
+        raise InputError(f"{url} is not a web address: {error}") from error
+
+
+def _upload(client: httpx.Client, options: Namespace) -> Submission:
+    fields = {name: value for name in ("board", "method", "edition") if (value := getattr(options, name))}
+    try:
+        size = options.file.stat().st_size
+        with (
+            options.file.open("rb") as file,
+            tqdm.wrapattr(file, "read", total=size, desc="Uploading", disable=None, leave=False) as counted,
+        ):
+            files = {"file": (options.file.name, cast(IO[bytes], counted))}
+            return _request(client, "POST", "/submissions", data=fields, files=files)
+    except OSError as error:
+        raise PredictionError(f"{options.file} cannot be read: {error.strerror}.") from error
+
+
+def _wait(client: httpx.Client, submission: Submission) -> Submission:
+    """Asks at least once, since the answer to an upload need not hold the result."""
+    last_answer = time.monotonic()
+    while True:
+        try:
+            submission = _request(client, "GET", f"/submissions/{submission['id']}?wait={HOLD_SECONDS}")
+            if submission["status"] not in ("queued", "scoring"):
+                return submission
+            last_answer = time.monotonic()
+        except Unavailable as error:
+            if time.monotonic() - last_answer > OUTAGE_SECONDS:
+                raise CommandError(f"{error}\nThe upload is kept: see {submission['url']}") from error
+        time.sleep(PAUSE_SECONDS)
+
+
+def _request(client: httpx.Client, method: str, path: str, **body: Any) -> Submission:
+    try:
+        response = client.request(method, path, **body)
+    except httpx.RequestError as error:
+        raise Unavailable(f"No answer from {client.base_url.netloc.decode()}: {error}") from error
+    try:
+        document = response.json()
+        if response.is_success and {"id", "status", "url"} <= set(document):
+            return document
+        refusal = document["error"]
+        details = [f"{name}: {text}" for name, texts in refusal.get("fields", {}).items() for text in texts]
+        message = "\n".join([refusal["message"], *details])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        message = _describe_foreign(response)
+    if response.status_code in REFUSALS:
+        raise InputError(message)
+    raise (Unavailable if response.is_server_error else CommandError)(message)
+
+
+def _describe_foreign(response: httpx.Response) -> str:
+    """An answer from a proxy or another site, not from AnnoBoard's API."""
+    answer = f"{response.url} answered {response.status_code} {response.reason_phrase}"
+    if response.has_redirect_location:
+        return f"{answer}, pointing to {response.headers['location']}. Give that site's address as --url."
+    return f"{answer}, not as AnnoBoard's API does. Check --url, or try again later."

@@ -1,0 +1,46 @@
+"""Small benchmarks to test with, and slow, literal versions of the metrics to test against."""
+
+from fractions import Fraction
+from itertools import chain, groupby, permutations, product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from scoring.benchmark import Benchmark, Labels
+
+ROOT = Path(__file__).parents[2]
+SHARED = ROOT.parent / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public data in ../shared is absent")
+
+
+def labels(truth, prefix="image"):
+    return Labels(tuple(f"{prefix}{row}" for row in range(len(truth))), *np.nonzero(truth))
+
+
+def benchmark_of(truth, **fields):
+    """A benchmark from an images × words 0/1 matrix."""
+    return Benchmark(tuple(f"word{word}" for word in range(len(truth[0]))), labels(truth), **fields)
+
+
+def truth_of(benchmark):
+    truth = np.zeros((len(benchmark.test.names), len(benchmark.words)), bool)
+    truth[benchmark.test.rows, benchmark.test.words] = True
+    return truth
+
+
+def five_best(row):
+    given = [column for column in range(len(row)) if row[column] != -np.inf]
+    return sorted(given, key=lambda column: (-row[column], column))[:5]
+
+
+def every_order(scores, relevant):
+    """The relevance of the ranked images, for each order of the tied ones."""
+    ranked = sorted(zip(scores, relevant, strict=True), key=lambda pair: -pair[0])
+    ties = [[bool(pair[1]) for pair in group] for _, group in groupby(ranked, key=lambda pair: pair[0])]
+    return [list(chain(*order)) for order in product(*map(permutations, ties))]
+
+
+def exact_ap(hits):
+    precisions = [Fraction(sum(hits[:rank]), rank) for rank, hit in enumerate(hits, 1) if hit]
+    return sum(precisions) / len(precisions)

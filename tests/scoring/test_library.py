@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+
+import scoring
+from scoring.reading import read_predictions
+from scoring.synthetic import make_benchmark, make_scores
+from tests.scoring.support import ROOT
+
+BENCHMARK = make_benchmark(images=50, words=20, categories=10)
+
+
+def modules_loaded_by(code):
+    script = f"import sys\ntry:\n    {code}\nfinally:\n    print(*sys.modules, file=sys.stderr)"
+    run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
+    return set(run.stderr.split())
+
+
+@pytest.mark.parametrize(
+    "code", ["import scoring.protocols", "import scoring.cli; scoring.cli.main(['--help'])"]
+)
+def test_help_and_protocols_load_nothing_heavy(code):
+    loaded = modules_loaded_by(code)
+    assert "scoring.protocols" in loaded
+    assert not loaded & {"numpy", "pandas", "httpx"}
+
+
+def test_nothing_imports_django_or_celery():
+    loaded = modules_loaded_by("from scoring import *; from scoring.cli import check, compare, score, submit")
+    assert "numpy" in loaded
+    assert not loaded & {"django", "celery"}
+
+
+def test_the_caller_s_array_is_left_alone():
+    scores = make_scores(BENCHMARK)
+    scoring.score(BENCHMARK, scores)
+    assert (scores == make_scores(BENCHMARK)).all()
+
+
+def test_scoring_an_array_does_not_copy_it():
+    benchmark = make_benchmark(images=20_000, words=442)
+    scores = make_scores(benchmark)
+    tracemalloc.start()
+    scoring.score(benchmark, scores)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < scores.nbytes * 0.75
+
+
+def test_a_result_is_ready_for_json():
+    result = scoring.score(BENCHMARK, make_scores(BENCHMARK))
+    parts = [result.metrics, result.notices, result.short, result.retrieval]
+    assert json.loads(json.dumps(parts, allow_nan=False)) == parts
+    assert [type(end) for end in (*result.intervals["nzr"], *result.intervals["f1"])] == [
+        int,
+        int,
+        float,
+        float,
+    ]
+
+
+def test_an_unknown_protocol_is_refused_with_the_choices():
+    with pytest.raises(ValueError, match="annotation or categorization"):
+        scoring.score(BENCHMARK, make_scores(BENCHMARK), "categorisation")
+
+
+def test_predictions_read_for_another_protocol_are_refused():
+    predictions = read_predictions(make_scores(BENCHMARK), BENCHMARK.catalog("annotation"))
+    with pytest.raises(ValueError, match="another benchmark or protocol"):
+        scoring.score(BENCHMARK, predictions, "categorization")

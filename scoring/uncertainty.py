@@ -21,6 +21,8 @@ RESAMPLES = 2_000
 RANDOMISATIONS = 9_999
 SEED = 0
 BATCH_CELLS = 1 << 17
+# Drawing a kind's count costs about as much as drawing this many units one by one.
+UNITS_PER_KIND = 16
 # Sums in another order round differently; that must not decide whether two differences are equal.
 TOLERANCE = 1e-12
 
@@ -83,10 +85,16 @@ def _p_values(a: Family, b: Family) -> dict[str, float]:
 
 
 def _resample(random: np.random.Generator, counts: Indices, rounds: int) -> NDArray[Any]:
-    return random.multinomial(counts.sum(), counts / counts.sum(), rounds)
+    units = counts.sum()
+    if len(counts) < units:
+        return random.multinomial(units, counts / units, rounds)
+    drawn = random.integers(units, size=(rounds, units)) + units * np.arange(rounds)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
 
 
 def _swap(random: np.random.Generator, counts: Indices, rounds: int) -> NDArray[Any]:
+    if len(counts) == counts.sum():
+        return random.integers(2, size=(rounds, len(counts)), dtype=bool)
     # Kind by kind, since NumPy keeps its sampler's set-up while the parameters stay the same.
     return random.binomial(counts[:, None], 0.5, (len(counts), rounds)).T
 
@@ -95,10 +103,17 @@ def _simulate(
     terms: Floats, rounds: int, draw: Callable[[np.random.Generator, Indices, int], NDArray[Any]]
 ) -> Floats:
     """Sums × rounds, where `draw` says how many units of each kind a round takes."""
-    ordered = terms[:, np.lexsort(terms)]
-    firsts = np.flatnonzero(np.diff(ordered, prepend=np.nan).any(axis=0))
-    kinds, counts = ordered[:, firsts], np.diff(firsts, append=terms.shape[1])
+    kinds, counts = _kinds(terms)
     random = np.random.default_rng(SEED)
     batch = max(1, BATCH_CELLS // len(counts))
     sizes = [min(batch, rounds - done) for done in range(0, rounds, batch)]
     return np.hstack([kinds @ draw(random, counts, size).T.astype(np.float64) for size in sizes])
+
+
+def _kinds(terms: Floats) -> tuple[Floats, Indices]:
+    """The distinct units and how many there are of each; or, if few are alike, every unit on its own."""
+    ordered = terms[:, np.lexsort(terms)]
+    firsts = np.flatnonzero(np.diff(ordered, prepend=np.nan).any(axis=0))
+    if len(firsts) * UNITS_PER_KIND > terms.shape[1]:
+        return ordered, np.ones(terms.shape[1], np.intp)
+    return ordered[:, firsts], np.diff(firsts, append=terms.shape[1])

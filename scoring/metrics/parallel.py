@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 # Below this, starting a thread costs more than it saves.
 CELLS_PER_THREAD = 1_000_000
-# Memory bandwidth is the limit well before this many.
-MAX_THREADS = 8
+# Each thread has its own buffers, and part of the work holds the GIL.
+MAX_THREADS = 4
 
 
 def _cores() -> int:

@@ -1,8 +1,4 @@
-"""Where each word's relevant images rank among all images.
-
-Nothing is argsorted: a word's scores are sorted as plain values, which NumPy does with vector
-instructions, and the few relevant scores are then looked up among them.
-"""
+"""Where each word's relevant images rank among all images."""
 
 from dataclasses import dataclass
 
@@ -11,11 +7,13 @@ from numpy.typing import NDArray
 
 from ..benchmark import Indices
 from .choice import working_type
+from .counting import count_higher
 from .parallel import share_out
 
-STRIP_BYTES = 1 << 22
-MIN_STRIP_WORDS = 16
-TILE_IMAGES = 512
+# Columns are copied out a strip at a time, wide enough to use whole cache lines, and counted in blocks.
+BLOCK_CELLS = 1 << 18
+MIN_STRIP_WORDS = 32
+TILE_IMAGES = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,46 +34,29 @@ def rank_relevant(
     scores: NDArray[np.floating], columns: Indices, relevant_rows: Indices, true_counts: Indices
 ) -> Ranking:
     """Ranks images for the ascending `columns`; `relevant_rows` lists their relevant images, word by word."""
-    images = len(scores)
-    word = np.repeat(np.arange(len(columns)), true_counts)
-    ends = np.cumsum(true_counts)
-    lower, not_higher = _count_lower(scores, columns, relevant_rows, [0, *ends.tolist()])
-    first = np.flatnonzero(np.diff(word * images + lower, prepend=-1))
-    relevant = np.diff(first, append=len(word))
-    return Ranking(
-        images=images,
-        true_counts=true_counts,
-        word=word[first],
-        size=not_higher[first] - lower[first],
-        relevant=relevant,
-        above=images - not_higher[first],
-        relevant_above=ends[word[first]] - first - relevant,
-    )
-
-
-def _count_lower(
-    scores: NDArray[np.floating], columns: Indices, relevant_rows: Indices, bounds: list[int]
-) -> tuple[Indices, Indices]:
-    """For each word's relevant scores in ascending order: how many images score lower, and no higher."""
     images, dtype = len(scores), working_type(scores)
-    lower, not_higher = np.empty((2, len(relevant_rows)), np.intp)
-    width = min(len(columns), max(MIN_STRIP_WORDS, STRIP_BYTES // (images * dtype.itemsize)))
+    word = np.repeat(np.arange(len(columns)), true_counts)
+    starts = np.concatenate([[0], np.cumsum(true_counts)])
+    above, at_least = np.empty((2, len(word)), np.intp)
+    block_words = max(1, BLOCK_CELLS // images)
+    strip_words = min(len(columns), max(MIN_STRIP_WORDS, block_words))
 
-    def work(starts: range) -> None:
-        buffer = np.empty((width, images), dtype)
-        for start in starts:
-            strip = buffer[: len(columns) - start]
-            _copy_columns(scores, columns[start : start + width], strip)
-            for word, values in enumerate(strip, start):
-                pairs = slice(bounds[word], bounds[word + 1])
-                wanted = values[relevant_rows[pairs]]
-                wanted.sort()
-                values.sort()
-                lower[pairs] = values.searchsorted(wanted)
-                not_higher[pairs] = values.searchsorted(wanted, "right")
+    def work(firsts: range) -> None:
+        buffer = np.empty((strip_words, images), dtype)
+        for first in firsts:
+            strip = buffer[: len(columns) - first]
+            _copy_columns(scores, columns[first : first + strip_words], strip)
+            for row in range(0, len(strip), block_words):
+                block, start = strip[row : row + block_words], first + row
+                pairs = slice(starts[start], starts[start + len(block)])
+                above[pairs], at_least[pairs] = count_higher(block, word[pairs] - start, relevant_rows[pairs])
 
-    share_out(work, range(0, len(columns), width), scores.size)
-    return lower, not_higher
+    share_out(work, range(0, len(columns), strip_words), scores.size)
+    shape = (len(columns), images, images + 1)
+    groups, relevant = np.unique(np.ravel_multi_index((word, above, at_least), shape), return_counts=True)
+    word, above, at_least = np.unravel_index(groups, shape)
+    relevant_above = np.cumsum(relevant) - relevant - starts[word]
+    return Ranking(images, true_counts, word, at_least - above, relevant, above, relevant_above)
 
 
 def _copy_columns(scores: NDArray[np.floating], columns: Indices, strip: NDArray[np.floating]) -> None:

@@ -86,7 +86,7 @@ def test_blocks_tiles_and_threads_change_nothing(monkeypatch, order):
     scores = np.asarray(make_scores(benchmark).round(1), order=order)
     whole = scoring.score(benchmark, scores)
     monkeypatch.setattr(choice, "BLOCK_BYTES", 5000)
-    monkeypatch.setattr(ranking, "STRIP_BYTES", 1)
+    monkeypatch.setattr(ranking, "BLOCK_CELLS", 700)
     monkeypatch.setattr(ranking, "TILE_IMAGES", 50)
     monkeypatch.setattr(parallel, "CELLS_PER_THREAD", 1)
     monkeypatch.setattr(parallel, "_cores", lambda: 3)

@@ -6,6 +6,7 @@ import tracemalloc
 import pytest
 
 import scoring
+from scoring.metrics import parallel
 from scoring.reading import read_predictions
 from scoring.synthetic import make_benchmark, make_scores
 from tests.scoring.support import ROOT
@@ -40,7 +41,8 @@ def test_the_caller_s_array_is_left_alone():
     assert (scores == make_scores(BENCHMARK)).all()
 
 
-def test_scoring_an_array_does_not_copy_it():
+def test_scoring_an_array_does_not_copy_it(monkeypatch):
+    monkeypatch.setattr(parallel, "_cores", lambda: 2)
     benchmark = make_benchmark(images=20_000, words=442)
     scores = make_scores(benchmark)
     tracemalloc.start()

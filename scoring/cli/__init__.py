@@ -27,6 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A reader such as `head` has had enough. Python would flush, and complain, again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"{error.filename} cannot be read: {error.strerror}.", file=sys.stderr)
+        return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0

@@ -62,16 +62,13 @@ def _client(url: str, token: str) -> httpx.Client:
 
 def _upload(client: httpx.Client, options: Namespace) -> Submission:
     fields = {name: value for name in ("board", "method", "edition") if (value := getattr(options, name))}
-    try:
-        size = options.file.stat().st_size
-        with (
-            options.file.open("rb") as file,
-            tqdm.wrapattr(file, "read", total=size, desc="Uploading", disable=None, leave=False) as counted,
-        ):
-            files = {"file": (options.file.name, cast(IO[bytes], counted))}
-            return _request(client, "POST", "/submissions", data=fields, files=files)
-    except OSError as error:
-        raise PredictionError(f"{options.file} cannot be read: {error.strerror}.") from error
+    size = options.file.stat().st_size
+    with (
+        options.file.open("rb") as file,
+        tqdm.wrapattr(file, "read", total=size, desc="Uploading", disable=None, leave=False) as counted,
+    ):
+        files = {"file": (options.file.name, cast(IO[bytes], counted))}
+        return _request(client, "POST", "/submissions", data=fields, files=files)
 
 
 def _wait(client: httpx.Client, submission: Submission) -> Submission:

@@ -1,0 +1,26 @@
+"""Bearer tokens. The API ignores cookies, so it needs no CSRF check."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest
+from ninja.errors import AuthenticationError
+from ninja.security import HttpBearer
+
+from ..accounts.tokens import user_for
+from ..models import User
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User:
+        if not (user := user_for(token.strip())):
+            raise AuthenticationError
+        request.user = user
+        return user
+
+
+def _as_visitor(request: HttpRequest) -> bool:
+    request.user = AnonymousUser()
+    return True
+
+
+TOKEN = TokenAuth()
+TOKEN_OR_VISITOR = [TOKEN, _as_visitor]

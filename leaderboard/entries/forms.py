@@ -1,0 +1,59 @@
+from typing import Any
+
+from django import forms
+
+from ..literature.forms import PaperFields
+from ..models import Entry
+from ..models.fields import validate_link
+from .owning import Details
+
+TEXT = ("method", "authors", "code_url", "description", "outside_data", "anonymous")
+
+
+class DetailsForm(PaperFields):
+    """What an owner says about an entry."""
+
+    method = forms.CharField(label="Method name", max_length=100)
+    authors = forms.CharField(
+        label="Submitted by",
+        required=False,
+        max_length=200,
+        help_text="Your name or team. Your email is never shown.",
+    )
+    unpublished = forms.BooleanField(required=False, label="Unpublished: there is no paper to cite")
+    code_url = forms.CharField(
+        label="Code link", required=False, max_length=500, validators=[validate_link], widget=forms.URLInput
+    )
+    description = forms.CharField(required=False, max_length=2000, widget=forms.Textarea({"rows": 3}))
+    outside_data = forms.NullBooleanField(
+        label="Was outside training data used?",
+        help_text="Pretrained networks and word embeddings count.",
+        widget=forms.RadioSelect(choices=[(False, "No"), (True, "Yes")]),
+    )
+    anonymous = forms.BooleanField(
+        required=False,
+        label="List anonymously, for blind review",
+        help_text="Hides your name, the paper and the code link until you reveal them. The method name and "
+        "description stay visible.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        self.reference = self.paper()
+        if self.reference and self.cleaned_data.get("unpublished"):
+            self.add_error("unpublished", "Untick this, or leave the paper out.")
+        return self.cleaned_data
+
+    def details(self) -> Details:
+        """With no paper named, an entry keeps the one that it has."""
+        details = {name: self.cleaned_data[name] for name in TEXT}
+        details["description"] = details["description"].replace("\r\n", "\n")
+        for name in ("method", "authors"):
+            details[name] = " ".join(details[name].split())
+        if self.reference or self.cleaned_data["unpublished"]:
+            details["ref"] = self.reference or ""
+        return details
+
+
+def current_details(entry: Entry) -> Details:
+    """The owner's latest wording, reviewed or not."""
+    return {name: (entry.proposed or {}).get(name, getattr(entry, name)) for name in TEXT}

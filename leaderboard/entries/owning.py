@@ -1,0 +1,109 @@
+"""What an entry's owner can do. The pages and the API both come through here."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from ..accounts.access import require_verified_email
+from ..changes import change, changing_tables
+from ..literature.references import add_reference
+from ..models import Entry, Reference, Submission, User
+from ..refusals import Refusal
+
+State = Entry.State
+Details = dict[str, Any]
+"""Entry fields by name; `ref` and `src` may be unsaved references."""
+
+
+def _needs_review(entry: Entry, user: User) -> bool:
+    return entry.board.review and not user.is_staff
+
+
+def _require_calm(user: User) -> None:
+    recent = Entry.history.filter(history_user=user, history_date__gt=timezone.now() - timedelta(hours=1))
+    if not user.is_staff and recent.count() >= settings.ENTRY_CHANGES_PER_HOUR:
+        raise Refusal("That is too many changes to entries in one hour. Try again later.", "rate_limit", 429)
+
+
+def _with_keys(details: Details, user: User) -> Details:
+    return {
+        name: add_reference(v, user).key if isinstance(v, Reference) else v for name, v in details.items()
+    }
+
+
+def offer(entry: Entry, user: User, details: Details) -> Entry:
+    """Put an entry in its table or, where the board asks for it, in the review queue."""
+    require_verified_email(user)
+    _require_calm(user)
+    with changing_tables():
+        state = State.WAITING if _needs_review(entry, user) else State.LISTED
+        return change(entry, user, "Added by its owner", **_with_keys(details, user), state=state, verdict="")
+
+
+def publish(submission: Submission, user: User, details: Details) -> Entry:
+    with changing_tables():
+        submission.refresh_from_db()
+        if not submission.evaluation_id:
+            raise Refusal(f"Only a scored result can join a table; this one is {submission.status}.")
+        if submission.misfit:
+            raise Refusal("This file no longer fits the board's truth, so it cannot join the table.")
+        entry = Entry.objects.filter(submission=submission).first()
+        if entry and entry.state in (State.LISTED, State.WAITING):
+            return revise(entry, user, details)
+        if entry:
+            _require_editable(entry)
+        else:
+            entry = Entry(
+                board=submission.board,
+                origin=Entry.Origin.SCORED,
+                owner=user,
+                method=submission.method,
+                submission=submission,
+                evaluation_id=submission.evaluation_id,
+            )
+        attempts = user.submissions.filter(board=submission.board, status=Submission.Status.SCORED).count()
+        return _keep_past_anonymous(offer(entry, user, {**details, "attempts": attempts}))
+
+
+def revise(entry: Entry, user: User, details: Details) -> Entry:
+    """Edit an entry. While an edit of listed text waits for review, the table keeps the approved text."""
+    _require_calm(user)
+    with changing_tables():
+        entry.refresh_from_db()
+        _require_editable(entry)
+        wanted = {**(entry.proposed or {}), **_with_keys(details, user)}
+        changes = {name: value for name, value in wanted.items() if value != getattr(entry, name)}
+        # Curators have seen the names already, and hiding them must not wait.
+        at_once = {"anonymous": changes.pop("anonymous")} if "anonymous" in changes else {}
+        if entry.state == State.LISTED and _needs_review(entry, user):
+            values = {**at_once, "proposed": changes or None}
+        else:
+            values = {**at_once, **changes, "proposed": None}
+        if all(value == getattr(entry, name) for name, value in values.items()):
+            return entry
+        if entry.state == State.DECLINED:
+            return _keep_past_anonymous(offer(entry, user, values))
+        return _keep_past_anonymous(change(entry, user, "Edited by its owner", **values, verdict=""))
+
+
+def withdraw(entry: Entry, user: User) -> Entry:
+    with changing_tables():
+        entry.refresh_from_db()
+        _require_editable(entry)
+        if entry.state == State.WITHDRAWN:
+            return entry
+        return change(entry, user, "Withdrawn by its owner", state=State.WITHDRAWN, proposed=None)
+
+
+def _require_editable(entry: Entry) -> None:
+    if entry.state in (State.HIDDEN, State.MERGED):
+        raise Refusal(f"This entry is {entry.get_state_display()}; only a curator can change it now.")
+
+
+def _keep_past_anonymous(entry: Entry) -> Entry:
+    """Past tables and the change history must not show a name that today's table withholds."""
+    if entry.anonymous:
+        entry.history.update(anonymous=True)
+    return entry

@@ -1,0 +1,88 @@
+"""Naming a paper in a form."""
+
+import re
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from ..models import Reference
+from ..models.fields import validate_link
+from .bibtex import bare_doi, parse_bibtex
+
+TYPED = ("paper_title", "paper_authors", "paper_year", "paper_venue", "paper_url")
+
+
+class PaperFields(forms.Form):
+    """A paper, pasted as BibTeX or typed field by field."""
+
+    bibtex = forms.CharField(
+        label="BibTeX",
+        required=False,
+        max_length=20_000,
+        widget=forms.Textarea({"rows": 4, "spellcheck": "false", "class": "code"}),
+    )
+    paper_title = forms.CharField(label="Title", required=False, max_length=400)
+    paper_authors = forms.CharField(
+        label="Authors", required=False, max_length=2000, help_text="With “and” or a semicolon between them."
+    )
+    paper_year = forms.IntegerField(label="Year", required=False)
+    paper_venue = forms.CharField(label="Journal or conference", required=False, max_length=300)
+    paper_url = forms.CharField(label="Link or DOI", required=False, max_length=500)
+
+    @property
+    def typed_paper_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in TYPED]
+
+    def paper(self) -> Reference | None:
+        """The paper, valid but unsaved; None if none is named. For use in `clean`."""
+        data = self.cleaned_data
+        typed = any(data.get(name) for name in TYPED)
+        if data.get("bibtex") and typed:
+            raise ValidationError("Give the paper either as BibTeX or in the fields, not both.")
+        if not data.get("bibtex") and not typed:
+            return None
+        reference, *others = parse_bibtex(data["bibtex"]) if data.get("bibtex") else [self._typed_paper()]
+        if others:
+            raise ValidationError("Paste one BibTeX entry only.")
+        try:
+            reference.clean_fields(exclude=["key"])
+        except ValidationError as error:
+            problems = [f"The paper's {name}: {' '.join(text)}" for name, text in error.message_dict.items()]
+            raise ValidationError(problems) from error
+        return reference
+
+    def _typed_paper(self) -> Reference:
+        data = self.cleaned_data
+        link = bare_doi(data.get("paper_url", ""))
+        is_doi = link.startswith("10.")
+        if link and not is_doi:
+            validate_link(link)
+        return Reference(
+            title=data.get("paper_title", ""),
+            authors="\n".join(_family_first(name) for name in _split_names(data.get("paper_authors", ""))),
+            year=data.get("paper_year"),  # type: ignore[misc]  # Validation names what is missing.
+            venue=data.get("paper_venue", ""),
+            doi=link if is_doi else "",
+            url="" if is_doi else link,
+        )
+
+
+def _split_names(text: str) -> list[str]:
+    names = []
+    for piece in re.split(r";|\s(?:and|&)\s", text):
+        parts = [part.strip() for part in piece.split(",") if part.strip()]
+        # “Ada Byron, Alan Turing” is two people; “Byron, Ada” and “de Freitas, J. F.” are one.
+        if all(" " in part and not part.endswith(".") for part in parts):
+            names += parts
+        elif len(parts) <= 2:
+            names.append(", ".join(parts))
+        else:
+            raise ValidationError(
+                f"It is unclear how many authors “{piece.strip()}” names. Put “and” between them."
+            )
+    return names
+
+
+def _family_first(name: str) -> str:
+    given, _, family = name.rpartition(" ")
+    return f"{family}, {given}" if given and "," not in name else name

@@ -1,0 +1,22 @@
+from .accounts import ApiToken, User
+from .boards import Board, Dataset, Edition, TruthVersion
+from .entries import Entry
+from .references import Reference
+from .site import Seeded, Stamp
+from .submissions import Evaluation, Job, Submission
+
+__all__ = [
+    "ApiToken",
+    "Board",
+    "Dataset",
+    "Edition",
+    "Entry",
+    "Evaluation",
+    "Job",
+    "Reference",
+    "Seeded",
+    "Stamp",
+    "Submission",
+    "TruthVersion",
+    "User",
+]

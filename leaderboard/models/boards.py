@@ -1,0 +1,164 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from simple_history.models import HistoricalRecords
+
+from scoring.protocols import PROTOCOLS, Protocol
+from scoring.reading.limits import max_file_bytes
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    description = models.TextField(blank=True)
+    credit = models.TextField(blank=True, help_text="Who collected and labelled the images.")
+    history = HistoricalRecords()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class BoardQuerySet(models.QuerySet["Board"]):
+    def with_editions(self) -> "BoardQuerySet":
+        editions = models.Prefetch("editions", Edition.objects.select_related("truth"))
+        return self.select_related("dataset").prefetch_related(editions)
+
+
+class Board(models.Model):
+    """One table: a dataset under one protocol."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="boards")
+    slug = models.SlugField(unique=True, help_text="The board's name in addresses and in the API.")
+    title = models.CharField(max_length=100)
+    protocol_key = models.CharField(
+        "protocol",
+        max_length=30,
+        choices=[(key, protocol.title) for key, protocol in PROTOCOLS.items()],
+        default="annotation",
+    )
+    description = models.TextField(blank=True, help_text="The split, and anything particular to this table.")
+    vocabulary_size = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Bounds reported word counts until the board has truth."
+    )
+    is_open = models.BooleanField("open for uploads", default=True)
+    review = models.BooleanField(
+        default=False, help_text="List a researcher's entry only once it is approved."
+    )
+    quota = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        help_text="Scored uploads for each user in 24 hours. Empty means the site's default.",
+    )
+    no_truth_reason = models.TextField(blank=True, help_text="Shown for as long as the board has no truth.")
+    synthetic = models.BooleanField(default=False, help_text="Label the board as made-up data.")
+    position = models.PositiveIntegerField(
+        default=100, help_text="Lower numbers stand first on the home page."
+    )
+    history = HistoricalRecords()
+
+    objects = BoardQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["position", "title"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("board", args=[self.slug])
+
+    @property
+    def protocol(self) -> Protocol:
+        return PROTOCOLS[self.protocol_key]
+
+    @property
+    def ready_editions(self) -> list["Edition"]:
+        return [edition for edition in self.editions.all() if edition.truth_id]
+
+    @property
+    def closed_reason(self) -> str:
+        """Why the board takes no uploads; empty if it does."""
+        if not self.ready_editions:
+            return self.no_truth_reason or "Its test labels have not been loaded on this site yet."
+        return "" if self.is_open else "The curators have closed it."
+
+    @property
+    def daily_quota(self) -> int:
+        if self.quota is not None:
+            return self.quota
+        hidden = any(edition.current.hidden for edition in self.ready_editions)
+        return settings.HIDDEN_QUOTA if hidden else settings.PUBLIC_QUOTA
+
+    @property
+    def word_count(self) -> int | None:
+        return max((edition.current.words for edition in self.ready_editions), default=self.vocabulary_size)
+
+
+class EditionQuerySet(models.QuerySet["Edition"]):
+    def with_truth(self) -> "EditionQuerySet":
+        return self.exclude(truth=None).select_related("truth", "board")
+
+
+class Edition(models.Model):
+    """One release of a dataset's test truth."""
+
+    board = models.ForeignKey(Board, models.PROTECT, related_name="editions")
+    name = models.SlugField()
+    # Together these two say which evaluations the table shows. Only `worker.rescoring` changes them.
+    truth = models.ForeignKey("TruthVersion", models.PROTECT, null=True, related_name="+", editable=False)
+    scorer_version = models.PositiveIntegerField(default=0, editable=False)
+    next_truth = models.ForeignKey(
+        "TruthVersion",
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        editable=False,
+        help_text="Set while stored files are being rescored.",
+    )
+    history = HistoricalRecords()
+
+    objects = EditionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["board", "name"], name="edition_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def current(self) -> "TruthVersion":
+        assert self.truth
+        return self.truth
+
+    @property
+    def max_upload_bytes(self) -> int:
+        return max_file_bytes(self.current.images, max(self.current.words, self.current.categories))
+
+
+class TruthVersion(models.Model):
+    """An edition's labels at one time, immutable. Making them public or hidden is a new version too."""
+
+    edition = models.ForeignKey(Edition, models.PROTECT, related_name="versions")
+    sha256 = models.CharField(max_length=64)
+    hidden = models.BooleanField()
+    images = models.PositiveIntegerField()
+    train_images = models.PositiveIntegerField()
+    words = models.PositiveIntegerField()
+    categories = models.PositiveIntegerField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["edition", "sha256", "hidden"], name="truth_version_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.sha256[:12]
+
+    @property
+    def path(self) -> str:
+        return f"truth/{self.sha256}.zip"

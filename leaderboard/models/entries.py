@@ -1,0 +1,120 @@
+from collections.abc import Iterable
+from typing import Any, Self
+
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+from django.db.models import Q, Value
+from django.db.models.functions import Concat
+from django.urls import reverse
+from django.utils import timezone
+from simple_history.manager import HistoricalQuerySet
+from simple_history.models import HistoricalRecords
+
+from .accounts import User
+from .boards import Board, Edition
+from .fields import validate_link
+from .submissions import Evaluation, Submission
+
+Viewer = User | AnonymousUser
+LISTED = Q(state="listed", stale=False)
+
+
+class EntryQuerySet(models.QuerySet[Any]):
+    """The one place that decides who sees an entry, today or in a past table."""
+
+    def listed(self) -> Self:
+        return self.filter(LISTED)
+
+    def in_table_for(self, viewer: Viewer) -> Self:
+        """What is listed, and the viewer's own entries that wait for review."""
+        if not viewer.is_authenticated:
+            return self.listed()
+        return self.filter(LISTED | Q(owner=viewer, state="waiting", stale=False))
+
+    def visible_to(self, viewer: Viewer) -> Self:
+        """Whose page the viewer may open."""
+        if not viewer.is_authenticated:
+            return self.listed()
+        return self if viewer.is_staff else self.filter(LISTED | Q(owner=viewer))
+
+    def citing(self, keys: Iterable[str]) -> Self:
+        padded = Concat(Value(" "), "ref", Value(" "), "src", Value(" "), output_field=models.TextField())
+        cites = Q(*(Q(cited__contains=f" {key} ") for key in keys), _connector=Q.OR)
+        return self.alias(cited=padded).filter(cites) if cites else self.none()
+
+
+class PastEntryQuerySet(HistoricalQuerySet, EntryQuerySet):
+    pass
+
+
+class Entry(models.Model):
+    """A table row. Write it through `changes.change`, and show it through `tables.rows.Row`."""
+
+    class Origin(models.TextChoices):
+        REPORTED = "reported", "reported"
+        SCORED = "scored", "scored here"
+
+    class State(models.TextChoices):
+        WAITING = "waiting", "waiting for review"
+        LISTED = "listed", "listed"
+        DECLINED = "declined", "declined"
+        HIDDEN = "hidden", "hidden by a curator"
+        WITHDRAWN = "withdrawn", "withdrawn"
+        MERGED = "merged", "merged into another entry"
+
+    board = models.ForeignKey(Board, models.PROTECT, related_name="entries")
+    origin = models.CharField(max_length=10, choices=Origin)
+    state = models.CharField(max_length=10, choices=State)
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="entries")
+    created = models.DateTimeField(default=timezone.now)
+
+    # What the owner writes.
+    method = models.CharField("method name", max_length=100)
+    authors = models.CharField("submitted by", max_length=200, blank=True)
+    ref = models.CharField(
+        max_length=300, blank=True, help_text="Keys of the papers that describe the method."
+    )
+    src = models.CharField(
+        max_length=300, blank=True, help_text="Keys of the papers that report the figures."
+    )
+    description = models.TextField(max_length=2000, blank=True)
+    code_url = models.URLField("code link", max_length=500, blank=True, validators=[validate_link])
+    outside_data = models.BooleanField("outside training data", null=True, blank=True)
+    printed = models.JSONField(default=dict, blank=True, help_text="A reported row's figures, as printed.")
+    anonymous = models.BooleanField(default=False)
+    proposed = models.JSONField(null=True, blank=True, help_text="The owner's edit, waiting for review.")
+
+    # What curators write.
+    note = models.TextField(max_length=1000, blank=True, help_text="A public footnote to the row.")
+    verdict = models.TextField(blank=True, help_text="A curator's reason, for the owner's eyes.")
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+
+    # A scored row's source.
+    submission = models.OneToOneField(Submission, models.PROTECT, null=True, blank=True, related_name="entry")
+    evaluation = models.ForeignKey(Evaluation, models.PROTECT, null=True, blank=True, related_name="+")
+    attempts = models.PositiveIntegerField(null=True, blank=True)
+
+    # Derived by `entries.deriving`, so that the database can sort and filter a table.
+    figures = models.JSONField(default=dict, editable=False)
+    lead = models.FloatField(null=True, editable=False)
+    year = models.PositiveSmallIntegerField(null=True, editable=False)
+    edition = models.ForeignKey(Edition, models.PROTECT, null=True, editable=False, related_name="entries")
+    short = models.BooleanField(default=False, editable=False)
+    stale = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="Not scored under the version of its edition that the table shows.",
+    )
+
+    history = HistoricalRecords(historical_queryset=PastEntryQuerySet)
+    objects = EntryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "entries"
+        indexes = [models.Index(fields=["board", "state", "stale", "-lead", "id"], name="entry_table_order")]
+
+    def __str__(self) -> str:
+        return self.method
+
+    def get_absolute_url(self) -> str:
+        return reverse("entry", args=[self.pk])

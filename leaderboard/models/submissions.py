@@ -1,0 +1,96 @@
+import uuid
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from .accounts import User
+from .boards import Board, Edition, TruthVersion
+
+
+class Submission(models.Model):
+    """An uploaded file and its state."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        SCORING = "scoring"
+        SCORED = "scored"
+        REJECTED = "rejected"  # The file's fault.
+        FAILED = "failed"  # Ours.
+
+    PENDING = (Status.QUEUED, Status.SCORING)
+    UNSCORED = (Status.REJECTED, Status.FAILED)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="submissions")
+    board = models.ForeignKey(Board, models.PROTECT, related_name="submissions")
+    edition = models.ForeignKey(Edition, models.PROTECT, null=True, related_name="submissions")
+    method = models.CharField(max_length=100)
+    filename = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    sha256 = models.CharField("SHA-256", max_length=64)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    error = models.TextField(blank=True)
+    needs_edition = models.BooleanField(default=False, help_text="Rejected because it fits several editions.")
+    evaluation = models.ForeignKey("Evaluation", models.SET_NULL, null=True, related_name="+")
+    misfit = models.TextField(blank=True, help_text="Why a scored file no longer fits its edition.")
+    created = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-created"]
+        indexes = [models.Index(fields=["owner", "created"])]
+
+    def __str__(self) -> str:
+        return f"{self.method} ({self.id})"
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.id])
+
+    @property
+    def path(self) -> str:
+        return f"uploads/{self.id}"
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in self.PENDING
+
+
+class Evaluation(models.Model):
+    """An immutable result. Its figures leave the server only through `disclosure`."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
+    truth = models.ForeignKey(TruthVersion, models.PROTECT, related_name="evaluations")
+    scorer_version = models.PositiveIntegerField()
+    sha256 = models.CharField("file's SHA-256", max_length=64)
+    exact_metrics = models.JSONField()
+    retrieval = models.JSONField(null=True)
+    units = models.BinaryField(help_text="Per-word or per-image values, as .npz.")
+    notices = models.JSONField()
+    short = models.BooleanField(help_text="Some images got fewer than five words.")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "truth", "scorer_version"], name="evaluation_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"evaluation {self.pk}"
+
+
+class Job(models.Model):
+    """Work that a submission still needs. This table is the queue; the broker only wakes workers."""
+
+    submission = models.OneToOneField(Submission, models.CASCADE, related_name="job")
+    rescore_truth = models.ForeignKey(TruthVersion, models.CASCADE, null=True, related_name="+")
+    due = models.DateTimeField(help_text="Its place in the queue.")
+    tries = models.PositiveSmallIntegerField(default=0)
+    task_id = models.CharField(max_length=40, blank=True)
+    lease_until = models.DateTimeField(null=True, help_text="Until then, no other worker may claim it.")
+    error = models.TextField(
+        blank=True, help_text="Ends a rescoring job, and is kept until the table switches."
+    )
+
+    def __str__(self) -> str:
+        return f"job for {self.submission_id}"

@@ -1,0 +1,96 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+
+from ..accounts.access import SignedInRequest
+from ..models import Submission
+from ..refusals import Refusal, invalid
+from ..tables.rows import result_cells
+from ..tables.standing import standing
+from . import intake
+from .forms import SubmitForm
+from .quota import allowances
+from .results import own_submissions
+
+# Most files are scored within this time, and their owners never see a waiting page.
+FIRST_WAIT = 0.4
+
+
+def _form_context(request: SignedInRequest, form: SubmitForm) -> dict[str, object]:
+    quotas = allowances(request.user, form.open_boards, timezone.now())
+    return {"form": form, "offers": [(board, quotas.get(board)) for board in form.open_boards]}
+
+
+def _accept(request: SignedInRequest, form: SubmitForm) -> str:
+    if not form.is_valid():
+        raise invalid(form)
+    submission, new = intake.submit(request.user, **form.cleaned_data)
+    if not new:
+        messages.info(
+            request, "You have uploaded this very file before. Here is its result, at no cost to your quota."
+        )
+    intake.wait_while(submission, Submission.PENDING, FIRST_WAIT)
+    return submission.get_absolute_url()
+
+
+# The CSRF check reads the whole upload, so it comes after the sign-in check.
+@csrf_exempt
+@login_required
+@csrf_protect
+@never_cache
+def submit(request: SignedInRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(
+            request, "submissions/submit.html", _form_context(request, SubmitForm(initial=request.GET.dict()))
+        )
+    form = SubmitForm(request.POST, request.FILES)
+    if request.headers.get("Accept") == "application/json":
+        return JsonResponse({"url": _accept(request, form)})
+    try:
+        return redirect(_accept(request, form))
+    except Refusal as refusal:
+        context = {**_form_context(request, form), "refusal": refusal}
+        return render(request, "submissions/submit.html", context, status=refusal.status)
+
+
+@login_required
+@never_cache
+def submission_page(request: SignedInRequest, pk: UUID) -> HttpResponse:
+    if (seen := request.GET.get("after")) in Submission.PENDING:
+        intake.wait_while(get_object_or_404(request.user.submissions, pk=pk), [seen], intake.LONGEST_WAIT)
+    submission = get_object_or_404(own_submissions(request.user), pk=pk)
+    context: dict[str, object] = {"submission": submission, "board": submission.board}
+    if submission.evaluation:
+        context["cells"] = result_cells(submission.board.protocol, submission.evaluation)
+        context["lead"] = submission.board.protocol.metric(submission.board.protocol.lead)
+        context["standing"] = None if submission.misfit else standing(submission)
+    elif not submission.is_pending:
+        form = SubmitForm(initial={"board": submission.board.slug, "method": submission.method})
+        context |= _form_context(request, form)
+    return render(request, "submissions/submission.html", context)
+
+
+@login_required
+@never_cache
+def my_submissions(request: SignedInRequest) -> HttpResponse:
+    page = Paginator(own_submissions(request.user), 50).get_page(request.GET.get("page"))
+    leads = [
+        next(
+            cell
+            for cell in result_cells(s.board.protocol, s.evaluation)
+            if cell.metric.key == s.board.protocol.lead
+        )
+        if s.evaluation
+        else None
+        for s in page
+    ]
+    proposals = request.user.entries.filter(submission=None).select_related("board").order_by("-id")
+    context = {"page": page, "submissions": list(zip(page, leads, strict=True)), "proposals": proposals}
+    return render(request, "submissions/list.html", context)

@@ -1,0 +1,34 @@
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
+from django.urls import include, path
+
+from .api.root import api
+from .entries import owner_views
+from .entries import views as entries
+from .submissions import views as submissions
+from .tables import views as tables
+from .truth import downloads
+
+# One way in, with one set of rate limits.
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+
+urlpatterns = [
+    path("", tables.home, name="home"),
+    path("metrics/", tables.metrics_page, name="metrics"),
+    path("boards/<slug:slug>/", tables.board_page, name="board"),
+    path("boards/<slug:slug>/files/<slug:edition>/<str:name>", downloads.download, name="download"),
+    # Results
+    path("submit/", submissions.submit, name="submit"),
+    path("submissions/", submissions.my_submissions, name="my_submissions"),
+    path("submissions/<uuid:pk>/", submissions.submission_page, name="submission"),
+    path("submissions/<uuid:pk>/publish/", owner_views.publish, name="publish"),
+    path("entries/<int:pk>/", entries.entry_page, name="entry"),
+    path("entries/<int:pk>/edit/", owner_views.edit, name="edit_entry"),
+    path("entries/<int:pk>/withdraw/", owner_views.withdraw, name="withdraw_entry"),
+    path("entries/<int:pk>/reveal/", owner_views.reveal, name="reveal_entry"),
+    # Accounts, curators and programs
+    path("accounts/", include("allauth.urls")),
+    path("admin/", admin.site.urls),
+    path("api/v1/", api.urls),
+]
+handler404 = "leaderboard.refusals.not_found"

@@ -1,0 +1,95 @@
+"""The job queue: who may work on what, and in which order."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
+from django.db.models import Case, Q, QuerySet, When
+from django.db.models.functions import Now
+
+from ..celery import app
+from ..models import Job, Submission
+
+logger = logging.getLogger(__name__)
+
+# A file queues as if it had come a second later for each megabyte: small ones overtake, none starves.
+QUEUE_SECONDS_PER_BYTE = 1e-6
+
+
+def enqueue(submission: Submission) -> None:
+    delay = timedelta(seconds=submission.size * QUEUE_SECONDS_PER_BYTE)
+    Job.objects.create(submission=submission, due=submission.created + delay)
+    transaction.on_commit(wake)
+
+
+def wake() -> None:
+    """Tell a worker to look at the queue. If the broker is down, the next sweep does it."""
+    try:
+        app.send_task("leaderboard.worker.tasks.work", retry=False)
+    except Exception as error:  # Each transport fails in its own way.
+        logger.warning("could not wake a worker: %s", error)
+
+
+def claimable() -> QuerySet[Job]:
+    return Job.objects.filter(Q(lease_until=None) | Q(lease_until__lt=Now()), error="")
+
+
+def held(job: Job) -> QuerySet[Job]:
+    """The job, unless another worker has claimed it since: `tries` tells the claims apart."""
+    return Job.objects.filter(pk=job.pk, tries=job.tries)
+
+
+def _lease_end() -> object:
+    # The database's clock, since those of several machines differ.
+    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
+
+
+def claim(task_id: str) -> Job | None:
+    """Take the next job: fresh uploads before rescoring."""
+    order = (Case(When(rescore_truth=None, then=0), default=1), "due")
+    while job := claimable().select_related("submission__board", "rescore_truth").order_by(*order).first():
+        with transaction.atomic():
+            if (held(job) & claimable()).update(
+                tries=job.tries + 1, task_id=task_id, lease_until=_lease_end()
+            ):
+                job.tries += 1
+                queued = Submission.objects.filter(pk=job.submission_id, status=Submission.Status.QUEUED)
+                queued.update(status=Submission.Status.SCORING)
+                return job
+    return None
+
+
+def finish(job: Job) -> bool:
+    """Take the job off the queue. Of all the workers that ever claimed it, one at most gets True."""
+    deleted, _ = held(job).delete()
+    return bool(deleted)
+
+
+def release(jobs: QuerySet[Job], after: float = 0) -> None:
+    """Give jobs back, behind those that are waiting, so that a file that kills workers holds up no other."""
+    jobs.update(task_id="", due=Now(), lease_until=Now() + timedelta(seconds=after) if after else None)
+
+
+@contextmanager
+def keeping_lease(job: Job) -> Iterator[None]:
+    """Renew the job's lease for as long as this process lives and works on it."""
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(settings.LEASE_SECONDS / 4):
+            with suppress(DatabaseError):
+                held(job).update(lease_until=_lease_end())
+            connection.close()
+
+    thread = threading.Thread(target=renew, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -1,0 +1,58 @@
+// Drag and drop and a progress bar for the upload form, which also works without them.
+// The listeners are on the document because the result page brings the form in later.
+
+const uploadForm = () => document.querySelector("form[data-upload]");
+
+function showChosenBoard() {
+  const form = uploadForm();
+  for (const offer of form?.querySelectorAll("[data-board]") ?? []) {
+    offer.hidden = offer.dataset.board !== form.elements.board.value;
+  }
+}
+
+function upload(form) {
+  const [bar, button, problem] = ["progress", "button", "[data-problem]"].map((part) => form.querySelector(part));
+  const setBusy = (busy) => {
+    button.disabled = busy;
+    bar.hidden = !busy;
+  };
+  const request = new XMLHttpRequest();
+  request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
+  request.onloadend = () => {
+    setBusy(false);
+    // A 200 without an address is the sign-in page: the session has ended.
+    if (request.status === 200) return location.assign(request.response?.url ?? request.responseURL);
+    problem.textContent = request.response?.error?.message ?? "The upload broke off. Nothing was counted; please try again.";
+    problem.hidden = false;
+    problem.focus();
+  };
+  request.open("POST", form.action);
+  request.responseType = "json";
+  request.setRequestHeader("Accept", "application/json");
+  request.send(new FormData(form));
+  problem.hidden = true;
+  setBusy(true);
+}
+
+document.addEventListener("submit", (event) => {
+  if (event.target !== uploadForm()) return;
+  event.preventDefault();
+  upload(event.target);
+});
+
+// A file may be dropped anywhere: a near miss would otherwise make the browser leave the page.
+for (const type of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(type, (event) => {
+    const form = uploadForm();
+    if (!form || !event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    form.querySelector("[data-drop]").classList.toggle("over", type === "dragover");
+    if (type !== "drop") return;
+    const chosen = new DataTransfer();
+    chosen.items.add(event.dataTransfer.files[0]);
+    form.elements.file.files = chosen.files;
+  });
+}
+
+document.addEventListener("change", showChosenBoard);
+showChosenBoard();

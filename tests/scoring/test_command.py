@@ -81,7 +81,7 @@ def test_refused_input_exits_2_with_its_cause(annoscore, command, word_lists, tm
     word_lists.write_text("a,skye,jet\nb,snow\nc,water\nd,sky\n")
     assert "skye" in annoscore(command, TINY[0], word_lists, "--json", status=2)
     assert "absent.csv" in annoscore(command, TINY[0], tmp_path / "absent.csv", status=2)
-    assert "absent" in annoscore(command, tmp_path / "absent", TINY[1], status=2)
+    assert "folder" in annoscore(command, tmp_path / "absent", TINY[1], status=2)
     assert "categories.csv" in annoscore(command, *TINY, "--protocol", "categorization", status=2)
 
 

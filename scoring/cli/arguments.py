@@ -19,7 +19,7 @@ def build_parser() -> ArgumentParser:
 
     def command(name: str, summary: str, *, local: bool = True) -> ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
-        subparser.add_argument("--json", action="store_true", help="print JSON, with unrounded figures")
+        subparser.add_argument("--json", action="store_true", help="print one JSON object")
         if local:
             subparser.add_argument(
                 "folder", type=Path, metavar="FOLDER", help="a benchmark folder, or its zip"

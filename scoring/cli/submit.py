@@ -96,8 +96,9 @@ def _request(client: httpx.Client, method: str, path: str, **body: Any) -> Submi
         if response.is_success and {"id", "status", "url"} <= set(document):
             return document
         refusal = document["error"]
-        details = [f"{name}: {text}" for name, texts in refusal.get("fields", {}).items() for text in texts]
-        message = "\n".join([refusal["message"], *details])
+        message = refusal["message"]
+        for name, texts in refusal.get("fields", {}).items():
+            message += "".join(f"\n{name}: {text}" for text in texts if text not in message)
     except (ValueError, KeyError, TypeError, AttributeError):
         message = _describe_foreign(response)
     if response.status_code in REFUSALS:

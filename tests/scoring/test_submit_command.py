@@ -131,3 +131,13 @@ def test_local_mistakes_are_caught_before_anything_is_sent(site, send):
     assert "not an API token" in send(options=["--token", "secret\ntoken"])[2]
     assert "must start with" in send(options=["--url", f"127.0.0.1:{site.server_port}"])[2]
     assert site.requests == []
+
+
+def test_a_field_s_error_is_not_printed_twice(send):
+    refusal = {"message": "Board: There is none.", "fields": {"board": ["There is none."]}}
+    assert send((422, {"error": refusal})) == (2, "", "Board: There is none.\n")
+
+
+def test_a_terminal_shows_the_upload_s_progress(send, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    assert "Uploading:   0%" in send((202, QUEUED), (200, SCORED))[2]

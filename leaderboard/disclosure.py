@@ -5,12 +5,16 @@ board's metrics get out, rounded, and tables are ordered by those rounded values
 """
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from .models import Evaluation
+from scoring.uncertainty import paired_test
+
+from .models import Entry, Evaluation
 
 HIDDEN_DECIMALS = 3
 
@@ -19,6 +23,12 @@ HIDDEN_DECIMALS = 3
 class Detail:
     units: dict[str, np.ndarray]
     retrieval: list[dict[str, Any]] | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    significant: bool
+    p_value: float | None
 
 
 def released_metrics(evaluation: Evaluation) -> dict[str, float | None]:
@@ -31,6 +41,28 @@ def released_metrics(evaluation: Evaluation) -> dict[str, float | None]:
 def released_detail(evaluation: Evaluation) -> Detail | None:
     """What lies beneath the metrics, where the truth is public."""
     return None if evaluation.truth.hidden else Detail(_units(evaluation), evaluation.retrieval)
+
+
+def released_verdicts(
+    protocol_key: str, evaluations: Sequence[Evaluation]
+) -> dict[tuple[int, int], dict[str, Verdict]]:
+    """The paired test of each metric, for each pair that may have one, keyed by their ids in the given order.
+
+    A private result could probe hidden truth unseen, so there both must be listed, and p stays here.
+    """
+    listed = set(
+        Entry.objects.listed().filter(evaluation__in=evaluations).values_list("evaluation", flat=True)
+    )
+    testable = [it for it in evaluations if it.pk in listed or not it.truth.hidden]
+    return {
+        (a.pk, b.pk): {
+            key: Verdict(test.significant, None if a.truth.hidden else test.p_value)
+            for key, test in paired_test(protocol_key, _units(a), _units(b)).items()
+            if test
+        }
+        for a, b in combinations(testable, 2)
+        if a.truth_id == b.truth_id
+    }
 
 
 def _units(evaluation: Evaluation) -> dict[str, np.ndarray]:

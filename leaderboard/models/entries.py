@@ -118,3 +118,7 @@ class Entry(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("entry", args=[self.pk])
+
+    @property
+    def is_listed(self) -> bool:
+        return self.state == self.State.LISTED and not self.stale

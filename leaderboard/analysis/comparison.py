@@ -1,0 +1,122 @@
+"""Two to five results of one board, each against each."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from ..disclosure import Verdict, released_verdicts
+from ..models import Board, Entry, Evaluation
+from ..models.entries import Viewer
+from ..refusals import Refusal
+from ..tables.rows import Row, rows_for
+from .choosing import Id, own_results, parse_ids, private_row, require_all
+from .detail import WordResult, word_results
+from .gaps import Gap, gaps_between
+from .wins import WordWins, word_wins
+
+FEWEST, MOST = 2, 5
+
+
+@dataclass(frozen=True)
+class Contender:
+    id: str
+    """An entry's number or a submission's UUID."""
+    row: Row
+    listed: bool
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: Contender
+    b: Contender
+    gaps: list[Gap]
+    no_test: str
+    """Why there is no paired test; empty if there is one."""
+    wins: list[WordWins]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    board: Board
+    contenders: list[Contender]
+    pairs: list[Pair]
+
+
+@dataclass(frozen=True)
+class Side:
+    """A contender, with what stays on the server."""
+
+    contender: Contender
+    board: Board
+    evaluation: Evaluation | None
+
+
+def compare(viewer: Viewer, ids: list[str]) -> Comparison:
+    """`ids` are entry numbers or UUIDs of the viewer's own submissions. Raises a refusal for any other."""
+    chosen = parse_ids(ids)
+    if not FEWEST <= len(chosen) <= MOST:
+        raise Refusal(f"Choose two to five results to compare, not {len(chosen)}.", "invalid", 422)
+    return compare_sides(find_sides(viewer, chosen))
+
+
+def find_sides(viewer: Viewer, ids: list[Id]) -> list[Side]:
+    visible = Entry.objects.visible_to(viewer).select_related("board", "evaluation__truth__edition")
+    entries = visible.in_bulk([it for it in ids if isinstance(it, int)])
+    submissions = own_results(viewer, ids)
+    require_all(ids, [*entries, *submissions])
+    boards = {it.board for it in [*entries.values(), *submissions.values()]}
+    if len(boards) > 1:
+        titles = " and ".join(sorted(board.title for board in boards))
+        raise Refusal(f"Only results of one board can be compared; these are from {titles}.", "invalid", 422)
+    sides: dict[Id, Side] = {}
+    for board in boards:
+        for entry, row in zip(entries.values(), rows_for(entries.values(), board.protocol), strict=True):
+            sides[entry.pk] = Side(Contender(str(entry.pk), row, entry.is_listed), board, entry.evaluation)
+        for pk, submission in submissions.items():
+            listed = hasattr(submission, "entry") and submission.entry.is_listed
+            sides[pk] = Side(
+                Contender(str(pk), private_row(submission), listed), board, submission.evaluation
+            )
+    return [sides[it] for it in ids]
+
+
+def compare_sides(sides: list[Side]) -> Comparison:
+    board = sides[0].board
+    evaluations = [side.evaluation for side in sides if side.evaluation]
+    verdicts = released_verdicts(board.protocol_key, evaluations)
+    words = {evaluation.pk: word_results(evaluation) for evaluation in evaluations}
+    pairs = [_pair(a, b, verdicts, words) for a, b in combinations(sides, 2)]
+    return Comparison(board, [side.contender for side in sides], pairs)
+
+
+def _pair(
+    a: Side, b: Side, verdicts: dict[tuple[int, int], dict[str, Verdict]], words: dict[int, list[WordResult]]
+) -> Pair:
+    first, second = (side.evaluation.pk if side.evaluation else 0 for side in (a, b))
+    tested = verdicts.get((first, second), {})
+    exact = all(side.evaluation and not side.evaluation.truth.hidden for side in (a, b))
+    gaps = gaps_between(a.contender.row, b.contender.row, tested, exact=exact)
+    if not tested:
+        return Pair(a.contender, b.contender, gaps, _why_no_test(a, b), [])
+    return Pair(a.contender, b.contender, gaps, "", word_wins(words[first], words[second]))
+
+
+def _why_no_test(a: Side, b: Side) -> str:
+    if not (a.evaluation and b.evaluation):
+        reported = [side.contender.row.method for side in (a, b) if not side.evaluation]
+        return (
+            f"{' and '.join(reported)} {'are' if len(reported) > 1 else 'is'} reported: a paper gives only "
+            f"averages, from its own script, and the test needs the figures for each {a.board.protocol.unit}."
+        )
+    first, second = a.evaluation.truth, b.evaluation.truth
+    if first.edition_id != second.edition_id:
+        return (
+            f"They were scored on different editions, {first.edition.name} and {second.edition.name}. "
+            "Editions differ in their images or in the words to choose from, so a test could not tell a "
+            "better method from an easier edition. Score both on one edition to get a test."
+        )
+    if first != second:
+        return "They were scored on different versions of the truth."
+    return (
+        "This board's labels are hidden, and tests of private results could be used to probe them. "
+        "Only listed entries are tested against each other."
+    )

@@ -1,0 +1,90 @@
+"""Many entries at once, for counting queries and for benchmarks."""
+
+import itertools
+import random
+import uuid
+
+from simple_history.utils import bulk_create_with_history
+
+from leaderboard.changes import changing_tables
+from leaderboard.entries.deriving import derive
+from leaderboard.models import Entry, Evaluation, Reference, Submission, User
+
+from .making import make_result, make_user
+
+REAL_RESULTS = 3
+ENTRIES_PER_OWNER = ENTRIES_PER_PAPER = 10
+_crowds = itertools.count(1)
+
+
+def make_crowd(board, count, state="listed"):
+    """`count` entries with owners, papers and history. If the board has truth, every other one is scored.
+
+    The scored ones are copies of a few real evaluations, and have no stored file.
+    """
+    tag, draw = f"crowd{next(_crowds)}", random.Random(count)
+    skills = [0.5 + n / REAL_RESULTS for n in range(REAL_RESULTS) if board.ready_editions]
+    real = [make_result(make_user(), board, skill=skill).evaluation for skill in skills]
+    with changing_tables():
+        owners = User.objects.bulk_create(
+            User(email=f"{tag}-{n}@example.org") for n in range(count // ENTRIES_PER_OWNER + 1)
+        )
+        papers = bulk_create_with_history(
+            [_paper(f"{tag}-{n}", draw) for n in range(count // ENTRIES_PER_PAPER + 1)], Reference
+        )
+        entries = [
+            Entry(
+                board=board,
+                state=state,
+                origin="reported",
+                method=f"Method {n}",
+                owner=draw.choice(owners),
+                authors=f"Team {n % 97}",
+                ref=draw.choice(papers).key,
+                description="A made-up method with a description of the usual length. " * 3,
+                outside_data=draw.choice([True, False, None]),
+            )
+            for n in range(count)
+        ]
+        if real:
+            _score(entries[::2], real)
+        for entry in entries:
+            if entry.origin == "reported":
+                entry.src, entry.printed = entry.ref, _printed(board, draw)
+        derive(entries)
+        return bulk_create_with_history(entries, Entry, batch_size=500, default_change_reason="Test")
+
+
+def _paper(key, draw):
+    return Reference(key=key, title=f"Paper {key}", authors="Doe, J.\nRoe, R.", year=draw.randint(2000, 2025))
+
+
+def _printed(board, draw):
+    return {
+        metric.key: str(draw.randint(1, 12)) if metric.is_count else f"{draw.triangular(0, 0.7):.3f}"
+        for metric in board.protocol.metrics
+        if not metric.derive
+    }
+
+
+def _score(entries, real):
+    copied = ("truth", "scorer_version", "exact_metrics", "retrieval", "units", "notices", "short")
+    for entry, model in zip(entries, itertools.cycle(real)):
+        entry.origin, entry.attempts, sha256 = "scored", 1, uuid.uuid4().hex * 2
+        entry.submission = Submission(
+            owner=entry.owner,
+            board=entry.board,
+            edition_id=model.truth.edition_id,
+            method=entry.method,
+            filename="scores.npy",
+            size=1,
+            sha256=sha256,
+            status="scored",
+        )
+        values = {name: getattr(model, name) for name in copied}
+        entry.evaluation = Evaluation(submission=entry.submission, sha256=sha256, **values)
+    # Foreign keys are checked at commit, so the evaluations can come before their submissions.
+    Evaluation.objects.bulk_create([entry.evaluation for entry in entries], batch_size=500)
+    for entry in entries:
+        entry.evaluation_id = entry.submission.evaluation_id = entry.evaluation.pk
+    Submission.objects.bulk_create([entry.submission for entry in entries], batch_size=500)

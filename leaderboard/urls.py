@@ -2,6 +2,8 @@ from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
 
+from .accounts import views as accounts
+from .api.reference import reference_page
 from .api.root import api
 from .entries import owner_views
 from .entries import views as entries
@@ -27,8 +29,12 @@ urlpatterns = [
     path("entries/<int:pk>/withdraw/", owner_views.withdraw, name="withdraw_entry"),
     path("entries/<int:pk>/reveal/", owner_views.reveal, name="reveal_entry"),
     # Accounts, curators and programs
+    path("account/", accounts.account, name="account"),
+    path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke_token"),
+    path("account/delete/", accounts.delete, name="delete_account"),
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
+    path("api/v1/docs", reference_page, name="api_reference"),
     path("api/v1/", api.urls),
 ]
 handler404 = "leaderboard.refusals.not_found"

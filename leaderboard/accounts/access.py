@@ -11,7 +11,12 @@ class SignedInRequest(HttpRequest):
     user: User
 
 
+def has_verified_email(user: User) -> bool:
+    """True as well on a site that cannot send the link."""
+    return not settings.EMAIL_CONFIGURED or user.emailaddress_set.filter(verified=True).exists()
+
+
 def require_verified_email(user: User) -> None:
-    if settings.EMAIL_CONFIGURED and not user.emailaddress_set.filter(verified=True).exists():
+    if not has_verified_email(user):
         message = "Verify your email address first: follow our link, or ask for a new one under Account."
         raise Refusal(message, "unverified_email", 403)

@@ -3,9 +3,17 @@
 import hashlib
 import secrets
 
+from django import forms
 from django.utils import timezone
 
 from ..models import ApiToken, User
+from ..refusals import Refusal
+
+MOST_TOKENS = 50
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="Name of a new token", max_length=60)
 
 
 def _digest(secret: str) -> str:
@@ -13,6 +21,8 @@ def _digest(secret: str) -> str:
 
 
 def create_token(user: User, name: str) -> tuple[ApiToken, str]:
+    if user.tokens.count() >= MOST_TOKENS:
+        raise Refusal(f"An account can have {MOST_TOKENS} tokens. Revoke one first.")
     secret = f"anno_{secrets.token_urlsafe(32)}"
     return user.tokens.create(name=name, digest=_digest(secret)), secret
 

@@ -1,5 +1,7 @@
 """Bearer tokens. The API ignores cookies, so it needs no CSRF check."""
 
+from typing import Any
+
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 from ninja.errors import AuthenticationError
@@ -23,4 +25,5 @@ def _as_visitor(request: HttpRequest) -> bool:
 
 
 TOKEN = TokenAuth()
-TOKEN_OR_VISITOR = [TOKEN, _as_visitor]
+# Options for an endpoint that visitors may call too; the empty requirement says so in the schema.
+PUBLIC: dict[str, Any] = {"auth": [TOKEN, _as_visitor], "openapi_extra": {"security": [{}]}}

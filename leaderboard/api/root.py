@@ -1,16 +1,32 @@
 """The API, and its one shape of error."""
 
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.parser import Parser
 
 from ..refusals import Refusal, not_found
-from . import boards, submissions
+from . import account, boards, entries, submissions
 from .auth import TOKEN
 
-api = NinjaAPI(title="AnnoBoard API", version="1", urls_namespace="api", auth=TOKEN, docs_url=None)
-api.add_router("", boards.router)
-api.add_router("", submissions.router)
+
+class JsonOrForm(Parser):
+    """`curl -d anonymous=true` must not be taken for a request without details."""
+
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        is_form = request.content_type in ("application/x-www-form-urlencoded", "multipart/form-data")
+        if is_form and request.method == "POST" and not request.body.startswith(b"{"):
+            return request.POST.dict()
+        return super().parse_body(request)
+
+
+api = NinjaAPI(
+    title="AnnoBoard API", version="1", urls_namespace="api", auth=TOKEN, parser=JsonOrForm(), docs_url=None
+)
+for part in (boards, submissions, entries, account):
+    api.add_router("", part.router)
 api.add_exception_handler(Http404, not_found)  # type: ignore[arg-type]
 
 

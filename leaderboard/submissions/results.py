@@ -6,5 +6,5 @@ from ..models import Submission, User
 
 
 def own_submissions(user: User) -> QuerySet[Submission]:
-    related = ("board", "edition", "evaluation__truth", "entry")
+    related = ("board", "edition", "evaluation__truth__edition", "entry")
     return user.submissions.select_related(*related).defer("evaluation__units", "evaluation__retrieval")

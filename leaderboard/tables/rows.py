@@ -125,6 +125,15 @@ def rows_for(
     return [row(entry) for entry in entries]
 
 
+def rows_by_id(entries: Iterable[Entry]) -> dict[int, Row]:
+    """Rows for entries of any boards."""
+    entries = list(entries)
+    rows: list[Row] = []
+    for protocol in {entry.board.protocol for entry in entries}:
+        rows += rows_for((entry for entry in entries if entry.board.protocol == protocol), protocol)
+    return {row.id: row for row in rows}
+
+
 def references_of(rows: Iterable[Row]) -> list[Reference]:
     """In the order in which the rows first cite them, which is how a page numbers them."""
     return list(dict.fromkeys(reference for row in rows for reference in [*row.refs, *row.srcs]))

@@ -11,7 +11,7 @@ from ..literature.references import by_key
 from ..models import Board, Entry
 from .caching import cached_for_visitors
 from .query import TableQuery
-from .rows import Row, metric_groups, rows_for
+from .rows import metric_groups, rows_by_id
 from .table import table_page
 
 
@@ -22,11 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
     ranked = listed.filter(board=OuterRef("pk")).exclude(lead=None).order_by(F("lead").desc(), "id")
     boards: list[Any] = list(Board.objects.with_editions().annotate(leader=Subquery(ranked.values("pk")[:1])))
     counts = dict(listed.values_list("board").annotate(Count("pk")))
-    leaders = listed.in_bulk([board.leader for board in boards])
-    rows: dict[int, Row] = {}
-    for key, protocol in PROTOCOLS.items():
-        entries = [leaders[b.leader] for b in boards if b.leader in leaders and b.protocol_key == key]
-        rows |= {row.id: row for row in rows_for(entries, protocol)}
+    rows = rows_by_id(listed.filter(pk__in=[board.leader for board in boards]).select_related("board"))
     cards = [(board, counts.get(board.pk, 0), rows.get(board.leader)) for board in boards]
     return render(request, "home.html", {"cards": cards})
 

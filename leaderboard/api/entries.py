@@ -1,0 +1,124 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+from pydantic import ConfigDict
+
+from ..accounts.access import SignedInRequest
+from ..entries import owning
+from ..entries.forms import DetailsForm, current_details
+from ..models import Entry
+from ..refusals import invalid
+from ..tables.rows import rows_by_id
+from .auth import PUBLIC
+from .rows import RowOut, row_json
+from .shapes import Paged, Paging, answers, paged
+from .submissions import Receipt, receipt_json
+
+router = Router(tags=["Entries"])
+
+
+class Details(Schema):
+    """Whatever is left out stays as it is."""
+
+    # A misspelt `anonymous` must not publish a name.
+    model_config = ConfigDict(extra="forbid")
+
+    method: str | None = None
+    authors: str | None = Field(None, description="Your name or team.")
+    description: str | None = None
+    code_url: str | None = None
+    outside_data: bool | None = Field(None, description="Whether outside training data was used.")
+    anonymous: bool | None = Field(
+        None, description="Hide your name, paper and code link; false reveals them."
+    )
+    bibtex: str | None = Field(None, description="The paper. Or give the paper_ fields.")
+    paper_title: str | None = None
+    paper_authors: str | None = None
+    paper_year: int | None = None
+    paper_venue: str | None = None
+    paper_url: str | None = None
+    unpublished: bool | None = Field(None, description="Remove the paper.")
+
+
+class Review(Schema):
+    state: str = Field(description=f"One of {', '.join(Entry.State.values)}.")
+    verdict: str = Field(description="A curator's reason.")
+    proposed: dict[str, Any] | None = Field(description="Your edit, while it waits for review.")
+    stale: bool = Field(description="Out of the table, for want of a score under the present truth.")
+    submission: UUID | None = Field(validation_alias="submission_id")
+
+
+class EntryOut(RowOut):
+    board: str
+    receipt: Receipt | None
+    notices: list[str]
+    own: Review | None = Field(description="For the entry's owner alone.")
+
+
+class Entries(Paged):
+    entries: list[EntryOut]
+
+
+def entries_json(request: HttpRequest, ids: list[int]) -> list[dict[str, Any]]:
+    related = Entry.objects.select_related("board", "evaluation__truth__edition")
+    entries = related.defer("evaluation__units", "evaluation__retrieval").in_bulk(ids)
+    rows = rows_by_id(entries.values())
+    return [
+        {
+            **row_json(rows[entry.pk]),
+            "board": entry.board.slug,
+            "receipt": receipt_json(entry.evaluation) if entry.evaluation else None,
+            "notices": entry.evaluation.notices if entry.evaluation else [],
+            "own": entry if request.user.is_authenticated and entry.owner_id == request.user.pk else None,
+        }
+        for entry in (entries[pk] for pk in ids)
+    ]
+
+
+def entry_json(request: HttpRequest, entry: Entry) -> dict[str, Any]:
+    return entries_json(request, [entry.pk])[0]
+
+
+def _checked(details: Details | None, current: owning.Details) -> owning.Details:
+    form = DetailsForm({**current, **(details.model_dump(exclude_none=True) if details else {})})
+    if not form.is_valid():
+        raise invalid(form)
+    return form.details()
+
+
+@router.post("/submissions/{id}/publish", response=answers(EntryOut))
+def publish(request: SignedInRequest, id: UUID, details: Details | None = None) -> Any:
+    """Add a scored result to its table or, on a board with review, to the queue. Every detail is optional."""
+    submission = get_object_or_404(request.user.submissions, pk=id)
+    entry = getattr(submission, "entry", None)
+    checked = _checked(details, current_details(entry) if entry else {"method": submission.method})
+    return entry_json(request, owning.publish(submission, request.user, checked))
+
+
+@router.get("/entries", response=answers(Entries))
+def list_own_entries(request: SignedInRequest, paging: Query[Paging]) -> Any:
+    """Your entries in any state, the newest first."""
+    ids, facts = paged(request, request.user.entries.order_by("-id").values_list("id", flat=True), paging)
+    return {**facts, "entries": entries_json(request, ids)}
+
+
+@router.get("/entries/{int:id}", response=answers(EntryOut), **PUBLIC)
+def get_entry(request: HttpRequest, id: int) -> Any:
+    """A listed entry, or one of your own."""
+    return entry_json(request, get_object_or_404(Entry.objects.visible_to(request.user), pk=id))
+
+
+@router.patch("/entries/{int:id}", response=answers(EntryOut))
+def edit_entry(request: SignedInRequest, id: int, details: Details) -> Any:
+    """Edit or reveal your entry. On a board with review, new text shows once a curator approves it."""
+    entry = get_object_or_404(request.user.entries, pk=id)
+    return entry_json(request, owning.revise(entry, request.user, _checked(details, current_details(entry))))
+
+
+@router.post("/entries/{int:id}/withdraw", response=answers(EntryOut))
+def withdraw_entry(request: SignedInRequest, id: int) -> Any:
+    """Take your entry out of its table. This refunds no quota."""
+    return entry_json(request, owning.withdraw(get_object_or_404(request.user.entries, pk=id), request.user))

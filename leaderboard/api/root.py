@@ -8,7 +8,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from ..refusals import Refusal, not_found
-from . import account, boards, entries, submissions
+from . import account, analysis, boards, entries, submissions
 from .auth import TOKEN
 
 
@@ -25,7 +25,7 @@ class JsonOrForm(Parser):
 api = NinjaAPI(
     title="AnnoBoard API", version="1", urls_namespace="api", auth=TOKEN, parser=JsonOrForm(), docs_url=None
 )
-for part in (boards, submissions, entries, account):
+for part in (boards, submissions, entries, analysis, account):
     api.add_router("", part.router)
 api.add_exception_handler(Http404, not_found)  # type: ignore[arg-type]
 

@@ -1,8 +1,19 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from leaderboard.models import Entry, User
-from tests.support.making import api_of, browser_of, make_entry, make_result, make_user, predictions, work_off
+from tests.support.making import (
+    api_of,
+    browser_of,
+    make_board,
+    make_entry,
+    make_result,
+    make_user,
+    predictions,
+    work_off,
+)
 
 JSON = {"content_type": "application/json"}
 
@@ -159,3 +170,39 @@ def test_the_reference_page_has_every_endpoint_and_loads_nothing_from_elsewhere(
         assert all(f"{method.upper()} {path}<" in page for method in methods)
     assert schema["paths"]["/api/v1/boards"]["get"]["security"] == [{"TokenAuth": []}, {}]
     assert '="http' not in page
+
+
+def test_detail_is_given_only_where_the_truth_is_public(user, sandbox, hidden, client):
+    public, secret = make_entry(user, sandbox), make_entry(user, hidden)
+    detail = client.get(f"/api/v1/entries/{public.pk}/detail").json()
+    assert detail == api_of(user).get(f"/api/v1/submissions/{public.submission_id}/detail").json()
+    assert sum(word["correct"] > 0 for word in detail["words"]) == public.figures["nzr"]
+    assert detail["intervals"]["map"][0] < public.figures["map"] < detail["intervals"]["map"][1]
+    for path in (f"entries/{secret.pk}", f"submissions/{secret.submission_id}"):
+        assert api_of(user).get(f"/api/v1/{path}/detail").json()["error"]["code"] == "hidden_truth"
+
+
+def test_a_private_result_is_compared_with_a_listed_entry(user, sandbox, client):
+    listed, private = make_entry(make_user(), sandbox, skill=0), make_result(user, sandbox, skill=3)
+    url = f"/api/v1/compare?id={private.pk}&id={listed.pk}"
+    [pair] = api_of(user).get(url).json()["pairs"]
+    gap = next(gap for gap in pair["gaps"] if gap["metric"] == "map")
+    assert (pair["a"], gap["significant"], gap["difference"] > 0) == (str(private.pk), True, True)
+    assert client.get(url).status_code == 404
+
+
+@pytest.mark.parametrize(
+    "path", ["boards", "boards/sandbox", "references", "submissions", "entries", "me", "tokens"]
+)
+def test_lists_make_a_constant_number_of_queries(user, sandbox, path, django_assert_num_queries):
+    api = api_of(user)
+    make_entry(user, sandbox, ref="chen2013")
+    api.get(f"/api/v1/{path}")
+    with CaptureQueriesContext(connection) as few:
+        api.get(f"/api/v1/{path}")
+    expected = len(few)
+    for key in ("fu2012", "li2003", "liu2009"):
+        make_entry(user, sandbox, ref=key)
+        make_entry(user, make_board(key))
+    with django_assert_num_queries(expected):
+        assert api.get(f"/api/v1/{path}").status_code == 200

@@ -65,5 +65,10 @@ def released_verdicts(
     }
 
 
+def public_notices(entry: Entry) -> list[str]:
+    """A notice may quote a name from inside the file, such as an array's, which could unmask its author."""
+    return entry.evaluation.notices if entry.evaluation and not entry.anonymous else []
+
+
 def _units(evaluation: Evaluation) -> dict[str, np.ndarray]:
     return dict(np.load(io.BytesIO(evaluation.units)))

@@ -3,10 +3,14 @@ from django.contrib import admin
 from django.urls import include, path
 
 from .accounts import views as accounts
+from .analysis import views as analysis
 from .api.reference import reference_page
 from .api.root import api
+from .charts import views as charts
 from .entries import owner_views
 from .entries import views as entries
+from .exports import views as exports
+from .guide import views as guide
 from .submissions import views as submissions
 from .tables import views as tables
 from .truth import downloads
@@ -19,6 +23,13 @@ urlpatterns = [
     path("metrics/", tables.metrics_page, name="metrics"),
     path("boards/<slug:slug>/", tables.board_page, name="board"),
     path("boards/<slug:slug>/files/<slug:edition>/<str:name>", downloads.download, name="download"),
+    # Comparing and citing
+    path("boards/<slug:slug>.<str:extension>", exports.export, name="export"),
+    path("boards/<slug:slug>/charts/<slug:name>.<slug:extension>", charts.chart, name="chart"),
+    path("compare/", analysis.compare_page, name="compare"),
+    path("references/", guide.references_page, name="references"),
+    path("references.bib", exports.all_references, name="references_bib"),
+    path("how-to-submit/", guide.how_to_submit, name="how_to_submit"),
     # Results
     path("submit/", submissions.submit, name="submit"),
     path("submissions/", submissions.my_submissions, name="my_submissions"),

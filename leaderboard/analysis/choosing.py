@@ -44,7 +44,7 @@ def require_all(ids: Iterable[Id], found: Iterable[Id], where: str = "on this si
         raise Refusal(f"There is no result {names} {where}, or it is private.", "not_found", 404)
 
 
-def own_results(viewer: Viewer, ids: Iterable[Id]) -> dict[UUID, Submission]:
+def own_results(viewer: Viewer, ids: Iterable[Id]) -> dict[Id, Submission]:
     if not viewer.is_authenticated:
         return {}
     related = viewer.submissions.select_related("board", "evaluation__truth__edition", "entry")

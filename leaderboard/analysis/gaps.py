@@ -30,7 +30,7 @@ def gaps_between(a: Row, b: Row, verdicts: dict[str, Verdict], *, exact: bool) -
             sentence = f"There is no {heading} for {' or '.join(lacking)}."
             gaps.append(Gap(key, heading, None, "–", None, None, sentence))
             continue
-        decimals = min(len(cell.text.partition(".")[2]) for cell in (first, second))
+        decimals = min(first.decimals, second.decimals)
         difference = first.value - second.value
         shown = round(difference, decimals)
         difference = difference if exact else shown or 0

@@ -1,14 +1,44 @@
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from ..analysis.elsewhere import same_method_elsewhere
+from ..disclosure import public_notices
 from ..models import Entry
+from ..tables.caching import cached_for_visitors
 from ..tables.rows import rows_for
 
 
+def _successor(pk: int) -> int:
+    """Where an entry's address leads once it has been merged, perhaps more than once."""
+    seen = {pk}
+    merged = Entry.objects.filter(state=Entry.State.MERGED).exclude(merged_into=None)
+    # Leading from an anonymous entry to a named one would unmask it.
+    merged = merged.exclude(anonymous=True, merged_into__anonymous=False)
+    while (
+        target := merged.filter(pk=pk).values_list("merged_into", flat=True).first()
+    ) and target not in seen:
+        seen.add(pk := target)
+    return pk
+
+
 @require_safe
+@cached_for_visitors
 def entry_page(request: HttpRequest, pk: int) -> HttpResponse:
-    entry = get_object_or_404(Entry.objects.visible_to(request.user).select_related("board"), pk=pk)
+    visible = Entry.objects.visible_to(request.user).select_related("board", "evaluation__truth__edition")
+    if (successor := _successor(pk)) != pk and visible.filter(pk=successor).exists():
+        # Not permanent: a curator can revert a merge.
+        return redirect("entry", successor)
+    entry = get_object_or_404(visible, pk=pk)
     [row] = rows_for([entry], entry.board.protocol)
-    own = entry if request.user.is_authenticated and entry.owner_id == request.user.pk else None
-    return render(request, "entries/entry.html", {"board": entry.board, "row": row, "own_entry": own})
+    is_own = request.user.is_authenticated and entry.owner_id == request.user.pk
+    context = {
+        "board": entry.board,
+        "row": row,
+        "own_entry": entry if is_own else None,
+        "is_listed": entry.is_listed,
+        "evaluation": entry.evaluation,
+        "notices": public_notices(entry),
+        "elsewhere": same_method_elsewhere(row, entry.board),
+    }
+    return render(request, "entries/entry.html", context)

@@ -49,6 +49,11 @@ class TableQuery(forms.Form):
         self.order: str = self.cleaned_data["sort"] or f"-{board.protocol.lead}"
 
     @property
+    def parameters(self) -> dict[str, str]:
+        """This view's part of an address, without its page."""
+        return {name: str(value) for name, value in self.cleaned_data.items() if value}
+
+    @property
     def is_filtered(self) -> bool:
         return any(value for name, value in self.cleaned_data.items() if name != "sort")
 

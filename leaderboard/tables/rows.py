@@ -23,6 +23,10 @@ class Cell:
     derived: bool = False
     best: bool = False
 
+    @property
+    def decimals(self) -> int:
+        return len(self.text.partition(".")[2])
+
 
 @dataclass(frozen=True)
 class Row:

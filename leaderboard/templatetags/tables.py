@@ -44,7 +44,7 @@ def figure_cells(cells: list[Cell]) -> str:
 
 def _classes(cell: Cell) -> str:
     # The padding stands in for digits that a paper did not print, and keeps decimal points in line.
-    missing_digits = cell.metric.decimals - len(cell.text.partition(".")[2]) if "." in cell.text else 0
+    missing_digits = cell.metric.decimals - cell.decimals if "." in cell.text else 0
     return (
         "figure"
         + (" derived" if cell.derived else "")

@@ -1,0 +1,43 @@
+import re
+
+from leaderboard.models import Entry
+from tests.support.making import browser_of, make_entry, make_result, make_user
+
+
+def address(*results):
+    return "/compare/?" + "&".join(f"entry={result.pk}" for result in results)
+
+
+def offered(text):
+    return re.findall(r'name="entry" value="([^"]+)"', text)
+
+
+def test_the_page_gives_verdicts_and_winning_words(client, user, sandbox):
+    text = client.get(address(make_entry(user, sandbox, "A", 2), make_entry(user, sandbox, "B", 0))).text
+    assert "A is significantly better in F1." in text and "p &lt; 0.001" in text
+    assert "A wins on 40 words and B on 0" in text and "polar bear" in text
+
+
+def test_a_hidden_board_gives_verdicts_alone(client, user, hidden):
+    text = client.get(address(make_entry(user, hidden, "A", 2), make_entry(user, hidden, "B", 0))).text
+    assert "A is significantly better in F1." in text
+    assert not re.search(r"p (=|&lt;)|word\d|wins on|0\.\d{4}", text)
+
+
+def test_the_choice_offers_listed_entries_and_only_the_viewers_own_results(client, user, sandbox):
+    listed, private = make_entry(user, sandbox, "Listed"), make_result(user, sandbox, method="Private")
+    make_result(make_user(), sandbox)
+    assert offered(browser_of(user).get("/compare/?board=sandbox").text) == [str(private.pk), str(listed.pk)]
+    assert offered(browser_of(user).get("/compare/?board=sandbox&q=priv").text) == [str(private.pk)]
+    assert offered(client.get("/compare/?board=sandbox").text) == [str(listed.pk)]
+    assert browser_of(user).get(address(private, listed)).status_code == 200
+    assert client.get(address(private, listed)).status_code == 404
+
+
+def test_with_nothing_chosen_the_page_asks_for_a_board(client):
+    assert 'href="?board=corel5k"' in client.get("/compare/").text
+
+
+def test_of_too_many_the_first_five_are_compared_and_the_page_says_so(client):
+    text = client.get(address(*Entry.objects.filter(board__slug="corel5k")[:7])).text
+    assert "the first five of the 7" in text and text.count('class="pair"') == 10

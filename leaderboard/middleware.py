@@ -1,10 +1,11 @@
-"""Refuses oversized requests before their body is read, and shows any refusal that a view raises."""
+"""Refuses oversized requests before their body is read, and puts refusals and outages into words."""
 
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import filesizeformat
 from django.utils.deprecation import MiddlewareMixin
 
 from .models import Edition
+from .operations.errors import explain_outage, wrong_method
 from .refusals import Refusal
 
 FORM_BYTES = 2**20
@@ -25,6 +26,10 @@ class RequestGuard(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
         if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
             return Refusal("The address holds a null character.", "invalid", 400).response(request)
+        if "Transfer-Encoding" in request.headers:
+            # Django would take the body for empty.
+            message = "Send the request with a Content-Length, not in chunks."
+            return Refusal(message, "length_required", 411).response(request)
         length = request.META.get("CONTENT_LENGTH") or "0"
         if length.isdecimal() and int(length) > FORM_BYTES and int(length) > (limit := body_limit(request)):
             message = f"That is {filesizeformat(length)}, and the limit here is {filesizeformat(limit)}."
@@ -32,4 +37,9 @@ class RequestGuard(MiddlewareMixin):
         return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        return exception.response(request) if isinstance(exception, Refusal) else None
+        if isinstance(exception, Refusal):
+            return exception.response(request)
+        return explain_outage(request, exception)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        return wrong_method(request, response["Allow"]) if response.status_code == 405 else response

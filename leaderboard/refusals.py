@@ -6,6 +6,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 
+def wants_json(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/v1") or request.headers.get("Accept") == "application/json"
+
+
 class Refusal(Exception):
     """A request that cannot be granted, with the reason in words for whoever made it."""
 
@@ -25,7 +29,7 @@ class Refusal(Exception):
 
     def response(self, request: HttpRequest) -> HttpResponse:
         response: HttpResponse
-        if request.path.startswith("/api/v1") or request.headers.get("Accept") == "application/json":
+        if wants_json(request):
             error = {"code": self.code, "message": self.message, "fields": self.fields}
             response = JsonResponse({"error": error}, status=self.status)
         else:

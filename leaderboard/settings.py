@@ -1,5 +1,6 @@
 """All settings, read from the environment. With none given, the site is embedded in one folder."""
 
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -7,10 +8,12 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from . import datadir
+from . import datadir, safety
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+# Compose and shell scripts pass a setting that was left out as an empty one.
+env.ENVIRON = {name: value for name, value in os.environ.items() if value}
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -28,7 +31,10 @@ REJECTIONS_PER_HOUR = env.int("ANNOBOARD_REJECTIONS_PER_HOUR", 120)
 ENTRY_CHANGES_PER_HOUR = 120
 JOB_SECONDS = env.int("ANNOBOARD_JOB_SECONDS", 300)
 LEASE_SECONDS = env.int("ANNOBOARD_LEASE_SECONDS", 20)
+JOB_MEGABYTES = env.int("ANNOBOARD_JOB_MEGABYTES", 4096)
 JOB_TRIES = 3
+KEEP_REJECTED_DAYS = env.int("ANNOBOARD_KEEP_REJECTED_DAYS", 7)
+DATABASE_CONNECTIONS = env.int("ANNOBOARD_DATABASE_CONNECTIONS", 8)
 
 # Address and security
 
@@ -37,6 +43,16 @@ SECRET_KEY = env.str("SECRET_KEY", "") or datadir.secret_key(DATA_DIR)
 SITE_URL = env.str("ANNOBOARD_URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_FAILURE_VIEW = "leaderboard.operations.errors.csrf_failure"
+PUBLIC = urlsplit(SITE_URL).hostname not in safety.LOOPBACK
+if PUBLIC:
+    # A proxy ends TLS, and says who the client is.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    ALLAUTH_TRUSTED_PROXY_COUNT = env.int("ANNOBOARD_PROXIES", 1)
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -106,7 +122,12 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"leaderboard": {"level": "INFO"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "leaderboard": {"level": "INFO"},
+        "django.request": {"level": "ERROR"},
+        # It would remark on every HEAD request.
+        "gunicorn.http.wsgi": {"level": "ERROR"},
+    },
 }
 
 # Database, storage and caches
@@ -123,15 +144,28 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }
+else:
+    DATABASES["default"]["OPTIONS"] = {
+        "application_name": "annoboard",
+        "connect_timeout": 5,
+        # Notice within a minute that the server's machine has gone.
+        "keepalives_idle": 15,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 60_000,
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {
-        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "BACKEND": "leaderboard.storage.DiskStorage",
         "OPTIONS": {"location": DATA_DIR / "private"},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if bucket := env.str("ANNOBOARD_S3_BUCKET", ""):
+    # boto3 reads the keys, region and endpoint from its own AWS_ variables.
+    STORAGES["default"] = {"BACKEND": "leaderboard.operations.s3.Storage", "OPTIONS": {"bucket_name": bucket}}
 FILE_UPLOAD_HANDLERS = ["leaderboard.submissions.uploads.HashingUploadHandler"]
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 FILE_UPLOAD_PERMISSIONS = 0o600
@@ -158,8 +192,10 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "submit"
 
-EMAIL_CONFIGURED = bool(env.str("EMAIL_URL", ""))
-vars().update(environ.Env.email_url_config(env.str("EMAIL_URL", "") or "consolemail://"))
+EMAIL_CONFIGURED = env.str("EMAIL_URL", "none") != "none"
+# Without a mail server, letters are printed for the one person who uses a site on loopback.
+_no_email = "dummymail://" if env.str("EMAIL_URL", "") else "consolemail://"
+vars().update(env.email_url_config(env.str("EMAIL_URL") if EMAIL_CONFIGURED else _no_email))
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("ANNOBOARD_FROM_EMAIL", "") or f"AnnoBoard <annoboard@{ALLOWED_HOSTS[0]}>"
 
@@ -179,24 +215,22 @@ REDIS_URL = env.str("REDIS_URL", "")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
     # A busy worker reserves nothing, so a wake-up always reaches an idle one.
     CELERY_TASK_ACKS_LATE = True
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 else:
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "pipe://localhost"
     CELERY_BROKER_TRANSPORT = "leaderboard.worker.transport:Transport"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": str(DATA_DIR / "broker"),
-        "data_folder_out": str(DATA_DIR / "broker"),
-        "control_folder": str(DATA_DIR / "broker" / "control"),
-        "polling_interval": 0.01,
-    }
-    # Under any limit, a polling worker pauses for two seconds whenever it reaches it.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"path": str(DATA_DIR / "broker")}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_TIME_LIMIT = JOB_SECONDS
+CELERY_WORKER_CONCURRENCY = env.int("ANNOBOARD_WORKERS", 2)
+# In kilobytes. What earlier jobs left behind must not count against the next one's limit.
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = JOB_MEGABYTES * 1024 // 2
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_LOST_WAIT = 1
@@ -204,4 +238,7 @@ CELERY_DB_REUSE_MAX = 1000
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "leaderboard.worker.tasks.sweep", "schedule": 3, "options": {"expires": 30}},
+    "tidy": {"task": "leaderboard.worker.tasks.tidy", "schedule": 3600},
 }
+
+safety.refuse_unsafe(vars(), env.ENVIRON)

@@ -11,6 +11,7 @@ from .entries import owner_views
 from .entries import views as entries
 from .exports import views as exports
 from .guide import views as guide
+from .operations import views as operations
 from .submissions import views as submissions
 from .tables import views as tables
 from .truth import downloads
@@ -47,5 +48,10 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/docs", reference_page, name="api_reference"),
     path("api/v1/", api.urls),
+    path("healthz", operations.healthz, name="healthz"),
+    path("status/", operations.status_page, name="status"),
 ]
+handler400 = "leaderboard.operations.errors.bad_request"
+handler403 = "leaderboard.operations.errors.forbidden"
 handler404 = "leaderboard.refusals.not_found"
+handler500 = "leaderboard.operations.errors.server_error"

@@ -1,9 +1,19 @@
 import os
+from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
+from .operations.bodies import guard_body
+from .operations.pool import share_connections
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
-application = get_wsgi_application()
+share_connections()
+_django = get_wsgi_application()
 # Django imports the views when it first needs a URL; no visitor should wait for that.
 reverse("home")
+
+
+def application(environ: dict[str, Any], start_response: Any) -> Any:
+    guard_body(environ)
+    return _django(environ, start_response)

@@ -1,11 +1,39 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
 
 from scoring.errors import InputError
 
+from .. import datadir
 from ..preparing import prepare
 from ..refusals import Refusal
+from ..storage import StorageUnavailable
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, InputError, OSError) as error:
+        raise CommandError(error) from error
+    except OperationalError as error:
+        raise CommandError(f"Cannot use the database: {error}") from error
+    except StorageUnavailable as error:
+        raise CommandError(f"Cannot use the file storage: {error}") from error
+
+
+@contextmanager
+def alone_in_folder() -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(datadir.occupied(settings.DATA_DIR))
+        except BlockingIOError:
+            raise CommandError(f"A site is already running in {settings.DATA_DIR}. Stop it first.") from None
+        yield
 
 
 class SiteCommand(BaseCommand):
@@ -14,9 +42,7 @@ class SiteCommand(BaseCommand):
     def run(self, **options: Any) -> None:
         raise NotImplementedError
 
+    @plain_errors()
     def handle(self, **options: Any) -> None:
-        try:
-            prepare()
-            self.run(**options)
-        except (Refusal, InputError) as error:
-            raise CommandError(error) from error
+        prepare()
+        self.run(**options)

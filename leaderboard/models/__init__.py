@@ -2,7 +2,7 @@ from .accounts import ApiToken, User
 from .boards import Board, Dataset, Edition, TruthVersion
 from .entries import Entry
 from .references import Reference
-from .site import Seeded, Stamp
+from .site import Heartbeat, Seeded, Stamp
 from .submissions import Evaluation, Job, Submission
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Edition",
     "Entry",
     "Evaluation",
+    "Heartbeat",
     "Job",
     "Reference",
     "Seeded",

@@ -17,3 +17,13 @@ class Seeded(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class Heartbeat(models.Model):
+    """When a scoring process, or the scheduler's sweep, was last at work."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    seen = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

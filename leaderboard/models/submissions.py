@@ -86,7 +86,7 @@ class Job(models.Model):
     rescore_truth = models.ForeignKey(TruthVersion, models.CASCADE, null=True, related_name="+")
     due = models.DateTimeField(help_text="Its place in the queue.")
     tries = models.PositiveSmallIntegerField(default=0)
-    task_id = models.CharField(max_length=40, blank=True)
+    worker = models.CharField(max_length=300, blank=True, help_text="The process that has claimed it.")
     lease_until = models.DateTimeField(null=True, help_text="Until then, no other worker may claim it.")
     error = models.TextField(
         blank=True, help_text="Ends a rescoring job, and is kept until the table switches."

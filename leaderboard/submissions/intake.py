@@ -1,24 +1,28 @@
 """Accepting an upload. The page and the API both come through here."""
 
 import logging
-import time
-from collections.abc import Container
+from contextlib import suppress
 
 from django.core.files.storage import default_storage
+from django.db import Error as DatabaseError
 from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
 from ..accounts.access import require_verified_email
 from ..models import Board, Edition, Submission, User
+from ..operations.errors import is_disk_full
+from ..operations.pool import give_back_connection
 from ..refusals import Refusal
+from ..storage import StorageUnavailable, reaching_storage
 from ..worker.queue import enqueue
 from .quota import require_slot
 from .uploads import HashedUpload
+from .waiting import LONGEST_WAIT, wait_while
 
 logger = logging.getLogger(__name__)
 
-LONGEST_WAIT = 25
+__all__ = ["LONGEST_WAIT", "submit", "wait_while"]
 
 
 def submit(
@@ -46,21 +50,30 @@ def submit(
     if earlier := _earlier_or_slot(user, submission):
         return earlier, False
     try:
-        default_storage.save(submission.path, file)
+        give_back_connection()
+        with reaching_storage():
+            default_storage.save(submission.path, file)
         with transaction.atomic():
             User.objects.select_for_update(no_key=True).get(pk=user.pk)
             if not (earlier := _earlier_or_slot(user, submission)):
                 submission.save(force_insert=True)
                 enqueue(submission)
-    except (Refusal, OSError):
-        # After a database error the commit may have gone through, so there the file must stay.
-        default_storage.delete(submission.path)
+    except Exception as error:
+        # When the database breaks off, the commit may have gone through, and then the file must stay.
+        if not isinstance(error, DatabaseError) or is_disk_full(error):
+            _discard(submission)
         raise
     if earlier:
-        default_storage.delete(submission.path)
+        _discard(submission)
         return earlier, False
     logger.info("submission=%s accepted for %s, %d bytes", submission.id, board.slug, submission.size)
     return submission, True
+
+
+def _discard(submission: Submission) -> None:
+    # Housekeeping removes what cannot be removed now.
+    with suppress(StorageUnavailable), reaching_storage():
+        default_storage.delete(submission.path)
 
 
 def _earlier_or_slot(user: User, new: Submission) -> Submission | None:
@@ -71,12 +84,3 @@ def _earlier_or_slot(user: User, new: Submission) -> Submission | None:
         return earlier
     require_slot(user, new.board, timezone.now())
     return None
-
-
-def wait_while(submission: Submission, statuses: Container[str], seconds: float) -> None:
-    """Hold a request until the submission leaves `statuses`, so that its client hears at once."""
-    started, status = time.monotonic(), submission.status
-    while status in statuses and (waited := time.monotonic() - started) < min(seconds, LONGEST_WAIT):
-        # Looking adds a few percent to any wait, however long.
-        time.sleep(min(0.004 + waited / 40, 0.25))
-        status = Submission.objects.filter(pk=submission.pk).values_list("status", flat=True).first() or ""

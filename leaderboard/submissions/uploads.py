@@ -1,10 +1,22 @@
 """Uploads go to disk as they arrive, and are hashed on the way."""
 
+import errno
 import hashlib
+import shutil
+from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
+
+RESERVED_BYTES = 256 * 2**20
+
+
+def room_for_uploads() -> int:
+    """Uploads leave the end of the disk to the database, so that what was accepted can still be scored."""
+    disk = shutil.disk_usage(settings.DATA_DIR / "incoming")
+    return disk.free - min(RESERVED_BYTES, disk.total // 20)
 
 
 class HashedUpload(TemporaryUploadedFile):
@@ -23,9 +35,19 @@ class HashingUploadHandler(TemporaryFileUploadHandler):
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.digest.update(raw_data)
-        super().receive_data_chunk(raw_data, start)
+        try:
+            if len(raw_data) > room_for_uploads():
+                raise OSError(errno.ENOSPC, "The disk is nearly full")
+            super().receive_data_chunk(raw_data, start)
+        except OSError:
+            self.upload_interrupted()
+            raise
 
     def file_complete(self, file_size: int) -> Any:
         upload: Any = super().file_complete(file_size)
         upload.sha256 = self.digest.hexdigest()
         return upload
+
+    def upload_interrupted(self) -> None:
+        with suppress(OSError):
+            super().upload_interrupted()

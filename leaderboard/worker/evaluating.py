@@ -3,10 +3,12 @@
 import io
 import logging
 import traceback
+from contextlib import suppress
+from datetime import timedelta
 
 import numpy as np
 from django.conf import settings
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
 import scoring
@@ -15,12 +17,15 @@ from scoring.protocols import SCORER_VERSION
 from scoring.reading import read_predictions
 
 from ..models import Edition, Evaluation, Job, Submission, TruthVersion
-from ..storage import local_copy
+from ..storage import StorageUnavailable, local_copy
 from ..truth.store import load_truth
 from . import queue
 
 logger = logging.getLogger(__name__)
 
+# For this long after an upload, a try that fails for want of storage or database is not counted.
+OUTAGE_PATIENCE = timedelta(hours=1)
+OUTAGES = (StorageUnavailable, OperationalError, InterfaceError)
 GAVE_UP = (
     "Scoring broke off every time we tried: the file may need more time or memory than a job is given, or "
     "the fault may be ours. It did not count against your quota. A .npy file is the lightest to read."
@@ -28,6 +33,23 @@ GAVE_UP = (
 
 
 def run(job: Job) -> None:
+    try:
+        _attempt(job)
+    except Exception as error:
+        # Only the kind of error and its place are logged: its text could quote hidden labels.
+        place = "".join(traceback.format_tb(error.__traceback__))
+        logger.error(
+            "submission=%s try %d broke with %r\n%s", job.submission_id, job.tries, type(error), place
+        )
+        patient = job.rescore_truth or timezone.now() - job.submission.created < OUTAGE_PATIENCE
+        # If even this fails, the lease runs out.
+        with suppress(OperationalError, InterfaceError):
+            if not connection.in_atomic_block:
+                connection.close()
+            queue.release(queue.held(job), job.tries, blameless=isinstance(error, OUTAGES) and bool(patient))
+
+
+def _attempt(job: Job) -> None:
     if job.tries > settings.JOB_TRIES:
         _end_without_result(job, Submission.Status.FAILED, GAVE_UP)
         return
@@ -41,13 +63,6 @@ def run(job: Job) -> None:
         _end_without_result(job, Submission.Status.REJECTED, message, needs_edition=True)
     except PredictionError as error:
         _end_without_result(job, Submission.Status.REJECTED, str(error))
-    except Exception as error:
-        # Only the kind of error and its place are logged: its text could quote hidden labels.
-        place = "".join(traceback.format_tb(error.__traceback__))
-        logger.error(
-            "submission=%s try %d broke with %r\n%s", job.submission_id, job.tries, type(error), place
-        )
-        queue.release(queue.held(job), after=job.tries)
     else:
         _end_with(job, evaluation)
 

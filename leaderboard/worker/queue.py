@@ -9,11 +9,12 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, F, Q, QuerySet, When
 from django.db.models.functions import Now
 
 from ..celery import app
 from ..models import Job, Submission
+from . import presence
 
 logger = logging.getLogger(__name__)
 
@@ -40,8 +41,8 @@ def claimable() -> QuerySet[Job]:
 
 
 def held(job: Job) -> QuerySet[Job]:
-    """The job, unless another worker has claimed it since: `tries` tells the claims apart."""
-    return Job.objects.filter(pk=job.pk, tries=job.tries)
+    """The job, unless it has been given back or claimed by another worker since."""
+    return Job.objects.filter(pk=job.pk, tries=job.tries, worker=job.worker)
 
 
 def _lease_end() -> object:
@@ -49,15 +50,13 @@ def _lease_end() -> object:
     return Now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
-def claim(task_id: str) -> Job | None:
+def claim(worker: str) -> Job | None:
     """Take the next job: fresh uploads before rescoring."""
     order = (Case(When(rescore_truth=None, then=0), default=1), "due")
     while job := claimable().select_related("submission__board", "rescore_truth").order_by(*order).first():
         with transaction.atomic():
-            if (held(job) & claimable()).update(
-                tries=job.tries + 1, task_id=task_id, lease_until=_lease_end()
-            ):
-                job.tries += 1
+            if (held(job) & claimable()).update(tries=job.tries + 1, worker=worker, lease_until=_lease_end()):
+                job.tries, job.worker = job.tries + 1, worker
                 queued = Submission.objects.filter(pk=job.submission_id, status=Submission.Status.QUEUED)
                 queued.update(status=Submission.Status.SCORING)
                 return job
@@ -70,9 +69,22 @@ def finish(job: Job) -> bool:
     return bool(deleted)
 
 
-def release(jobs: QuerySet[Job], after: float = 0) -> None:
+def release(jobs: QuerySet[Job], after: float = 0, *, blameless: bool = False) -> None:
     """Give jobs back, behind those that are waiting, so that a file that kills workers holds up no other."""
-    jobs.update(task_id="", due=Now(), lease_until=Now() + timedelta(seconds=after) if after else None)
+    jobs.update(
+        worker="",
+        due=Now(),
+        lease_until=Now() + timedelta(seconds=after) if after else None,
+        tries=F("tries") - int(blameless),
+    )
+
+
+def release_abandoned(*, blameless: bool = False) -> None:
+    """Give back what this machine's dead processes held. Those of other machines lose their leases."""
+    for job in Job.objects.filter(error="").exclude(worker=""):
+        if presence.is_gone(job.worker):
+            logger.warning("submission=%s lost its worker on try %d", job.submission_id, job.tries)
+            release(held(job), blameless=blameless)
 
 
 @contextmanager

@@ -1,37 +1,31 @@
 """Celery's tasks. None takes an argument, so a message that is lost or repeated changes nothing."""
 
-from typing import Any
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from celery import Task, signals
-from celery.worker.request import Request
-from django.db import Error as DatabaseError
-from django.db import close_old_connections, connection
-
-from scoring.reading import warm_up
+from django.db import InterfaceError, OperationalError, close_old_connections
 
 from ..celery import app
-from ..models import Edition, Job
-from ..truth.store import load_truth
-from . import evaluating, queue, rescoring
+from ..operations import housekeeping
+from . import evaluating, presence, queue, rescoring
+
+logger = logging.getLogger(__name__)
 
 
-class WorkRequest(Request):
-    """Runs in the worker's parent process, which outlives a child that crashes or is timed out."""
-
-    def on_failure(self, *args: Any, **kwargs: Any) -> None:
-        super().on_failure(*args, **kwargs)
-        try:
-            queue.release(Job.objects.filter(task_id=self.id))
-        except DatabaseError:
-            pass  # The lease runs out by itself.
-        finally:
-            connection.close()  # The next child must not inherit it.
-
-
-@app.task(bind=True, Request=WorkRequest)
-def work(self: Task) -> None:
+@contextmanager
+def _with_database() -> Iterator[None]:
     close_old_connections()
-    if job := queue.claim(self.request.id):
+    try:
+        yield
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("waiting for the database: %r", error)
+
+
+@app.task
+@_with_database()
+def work() -> None:
+    if job := queue.claim(presence.own_name()):
         if queue.claimable().exists():
             queue.wake()
         evaluating.run(job)
@@ -40,16 +34,17 @@ def work(self: Task) -> None:
 
 
 @app.task
+@_with_database()
 def sweep() -> None:
-    """Pick up whatever lost its wake-up or its worker, and keep new truth parsed."""
-    close_old_connections()
-    rescoring.catch_up()
+    """Pick up whatever lost its wake-up or its worker."""
+    queue.release_abandoned()
     if queue.claimable().exists():
         queue.wake()
-    for edition in Edition.objects.with_truth():
-        load_truth(edition.current)
+    presence.beat(presence.SWEEP)
+    rescoring.catch_up()
 
 
-@signals.worker_init.connect
-def import_readers(**_: object) -> None:
-    warm_up()
+@app.task
+@_with_database()
+def tidy() -> None:
+    housekeeping.tidy()

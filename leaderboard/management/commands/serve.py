@@ -1,73 +1,120 @@
+import http.client
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 from argparse import ArgumentParser
+from contextlib import closing, suppress
 from typing import Any
 
-import httpx
-from django.core.management import CommandError
-from django.db import connection
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
+from gunicorn.app.wsgiapp import run as run_gunicorn
 
 from ...accounts.curators import FIRST_CURATOR, make_first_curator
+from ...celery import app
 from ...models import Job
-from ...worker.queue import release
-from ..site_command import SiteCommand
+from ...operations.supervising import STOP_SIGNALS, Supervisor
+from ...preparing import prepare
+from ...worker import queue
+from ..site_command import alone_in_folder, plain_errors
+
+HOST = "127.0.0.1"
 
 
-class Command(SiteCommand):
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except (OSError, OverflowError) as error:
+        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "No such port"
+        raise CommandError(f"Cannot listen on port {port}: {reason}. Choose another with --port.") from error
+
+
+def _answers(port: int) -> bool:
+    with suppress(OSError), closing(http.client.HTTPConnection(HOST, port, timeout=1)) as web:
+        web.request("HEAD", "/")
+        return bool(web.getresponse())
+    return False
+
+
+def _supervisor(listener: socket.socket, workers: int) -> Supervisor:
+    def web() -> None:
+        sys.argv = ["gunicorn", "-c", "python:leaderboard.gunicorn", "--bind", f"fd://{listener.detach()}"]
+        run_gunicorn()
+
+    def celery(*arguments: str) -> None:
+        listener.close()
+        app.start(["--quiet", *arguments])
+
+    return Supervisor(
+        {
+            "web server": web,
+            "worker": lambda: celery("worker", "--concurrency", str(workers)),
+            "scheduler": lambda: celery("beat"),
+        }
+    )
+
+
+class Command(BaseCommand):
     help = "Prepare everything, then run the web server and a worker on loopback until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--workers", type=int, default=2, help="scoring processes (default: 2)")
+        parser.add_argument("--port", type=int, default=8000, help="0 takes any free one (default: 8000)")
+        parser.add_argument(
+            "--workers",
+            type=positive,
+            default=settings.CELERY_WORKER_CONCURRENCY,
+            help="scoring processes (default: %(default)s)",
+        )
 
-    def run(self, **options: Any) -> None:
-        address = f"http://127.0.0.1:{options['port']}"
+    @plain_errors()
+    def handle(self, **options: Any) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), alone_in_folder(), _listen(options["port"]) as listener:
+            prepare()
+            if connection.vendor == "sqlite":
+                # No other machine can be at work on this database, so interrupted jobs need not wait.
+                queue.release(Job.objects.exclude(worker=""))
+            self._serve(_supervisor(listener, options["workers"]), listener.getsockname()[1])
+
+    def _serve(self, supervisor: Supervisor, port: int) -> None:
+        address = f"http://{HOST}:{port}"
+        if not os.environ.get("ANNOBOARD_URL"):
+            settings.SITE_URL = address
         try:
-            listener = socket.create_server(("127.0.0.1", options["port"]))
-        except OSError as error:
-            raise CommandError(
-                f"Cannot listen at {address}: {error.strerror}. Choose another --port."
-            ) from error
-        if password := make_first_curator():
-            self.stdout.write(
-                f"Curator account: {FIRST_CURATOR}  password: {password}  (shown only this once)"
-            )
-        if connection.vendor == "sqlite":
-            # No other machine can be at work on this database, so interrupted jobs need not wait.
-            release(Job.objects.exclude(task_id=""))
-        connection.close()
-        os.environ.setdefault("ANNOBOARD_URL", address)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        web = ["gunicorn", "-c", "python:leaderboard.gunicorn", "--bind", f"fd://{listener.fileno()}"]
-        worker = [
-            "celery",
-            "-q",
-            "-A",
-            "leaderboard.celery",
-            "worker",
-            "--beat",
-            "-c",
-            str(options["workers"]),
-        ]
-        children = [
-            subprocess.Popen([sys.executable, "-m", *part], pass_fds=[listener.fileno()])
-            for part in (web, worker)
-        ]
-        try:
-            httpx.get(address, timeout=60, trust_env=False)
-            self.stdout.write(f"AnnoBoard is running at {address}/  (Ctrl-C stops it)")
-            self.stdout.flush()
-            while all(child.poll() is None for child in children):
+            supervisor.tend()
+            while not _answers(port):
+                if died := supervisor.tend():
+                    raise CommandError(f"The {died[0]} could not start; its reason is above.")
+            self._announce(address)
+            while True:
+                supervisor.tend()
                 time.sleep(0.2)
-            raise CommandError("The web server or the worker stopped; its reason is above.")
-        except KeyboardInterrupt:
-            pass
         finally:
-            for child in children:
-                child.terminate()
-            for child in children:
-                child.wait()
+            for number in STOP_SIGNALS:
+                signal.signal(number, signal.SIG_IGN)
+            supervisor.stop()
+            with suppress(DatabaseError):
+                queue.release_abandoned(blameless=True)
+
+    def _announce(self, address: str) -> None:
+        # The account is committed only once its password has been shown.
+        with transaction.atomic():
+            if password := make_first_curator():
+                self._say(f"Curator account: {FIRST_CURATOR}  password: {password}  (shown only this once)")
+        connection.close()
+        self._say(f"AnnoBoard is running at {address}/  (Ctrl-C stops it)")
+
+    def _say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from ...worker import presence
+from ..site_command import plain_errors
+
+
+class Command(BaseCommand):
+    help = "Exit with 0 if this machine's worker, or the site's scheduler, is at work."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("part", choices=["worker", "scheduler"])
+
+    @plain_errors()
+    def handle(self, **options: Any) -> None:
+        if options["part"] == "scheduler":
+            if not presence.sweep_is_running():
+                raise CommandError("No sweep has reached a worker lately.")
+        elif not any(presence.is_local(worker.name) for worker in presence.workers()):
+            raise CommandError("No scoring process is running on this machine.")

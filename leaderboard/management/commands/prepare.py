@@ -1,0 +1,10 @@
+from typing import Any
+
+from ..site_command import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Make or upgrade the database, and load the initial content once."
+
+    def run(self, **options: Any) -> None:
+        self.stdout.write("The database is up to date.")

@@ -11,6 +11,7 @@ from .entries import owner_views
 from .entries import views as entries
 from .exports import views as exports
 from .guide import views as guide
+from .literature import views as literature
 from .operations import views as operations
 from .submissions import views as submissions
 from .tables import views as tables
@@ -24,6 +25,7 @@ urlpatterns = [
     path("metrics/", tables.metrics_page, name="metrics"),
     path("boards/<slug:slug>/", tables.board_page, name="board"),
     path("boards/<slug:slug>/files/<slug:edition>/<str:name>", downloads.download, name="download"),
+    path("boards/<slug:slug>/propose/", literature.propose_page, name="propose"),
     # Comparing and citing
     path("boards/<slug:slug>.<str:extension>", exports.export, name="export"),
     path("boards/<slug:slug>/charts/<slug:name>.<slug:extension>", charts.chart, name="chart"),

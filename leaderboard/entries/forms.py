@@ -43,12 +43,16 @@ class DetailsForm(PaperFields):
             self.add_error("unpublished", "Untick this, or leave the paper out.")
         return self.cleaned_data
 
-    def details(self) -> Details:
-        """With no paper named, an entry keeps the one that it has."""
-        details = {name: self.cleaned_data[name] for name in TEXT}
+    def text(self) -> Details:
+        details = {name: self.cleaned_data[name] for name in TEXT if name in self.fields}
         details["description"] = details["description"].replace("\r\n", "\n")
         for name in ("method", "authors"):
             details[name] = " ".join(details[name].split())
+        return details
+
+    def details(self) -> Details:
+        """With no paper named, an entry keeps the one that it has."""
+        details = self.text()
         if self.reference or self.cleaned_data["unpublished"]:
             details["ref"] = self.reference or ""
         return details

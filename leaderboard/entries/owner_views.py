@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from ..accounts.access import SignedInRequest
+from ..literature.proposals import ProposalForm
 from ..literature.references import by_key
 from ..models import Entry
 from ..submissions.results import own_submissions
@@ -18,9 +19,11 @@ from .forms import DetailsForm, current_details
 def _details_page(
     request: SignedInRequest, form: DetailsForm, entry: Entry | None, **context: object
 ) -> HttpResponse:
-    keys = (entry.proposed or {}).get("ref", entry.ref).split() if entry else []
+    reported = isinstance(form, ProposalForm)
+    template, cited = ("literature/propose.html", "src") if reported else ("entries/details.html", "ref")
+    keys = (entry.proposed or {}).get(cited, getattr(entry, cited)).split() if entry else []
     context |= {"form": form, "entry": entry, "papers": by_key(keys).values()}
-    return render(request, "entries/details.html", context, status=422 if form.errors else 200)
+    return render(request, template, context, status=422 if form.errors else 200)
 
 
 @login_required
@@ -45,7 +48,11 @@ def publish(request: SignedInRequest, pk: UUID) -> HttpResponse:
 @login_required
 def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     entry = get_object_or_404(request.user.entries, pk=pk)
-    form = DetailsForm(request.POST or None, initial=current_details(entry))
+    form = (
+        ProposalForm(entry.board, request.POST or None, entry)
+        if entry.origin == Entry.Origin.REPORTED
+        else DetailsForm(request.POST or None, initial=current_details(entry))
+    )
     if not form.is_valid():
         return _details_page(request, form, entry, board=entry.board)
     entry = owning.revise(entry, request.user, form.details())

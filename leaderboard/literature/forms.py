@@ -12,15 +12,15 @@ from .bibtex import bare_doi, parse_bibtex
 TYPED = ("paper_title", "paper_authors", "paper_year", "paper_venue", "paper_url")
 
 
+def bibtex_field(label: str) -> forms.CharField:
+    widget = forms.Textarea({"rows": 4, "spellcheck": "false", "class": "code"})
+    return forms.CharField(label=label, required=False, max_length=20_000, widget=widget)
+
+
 class PaperFields(forms.Form):
     """A paper, pasted as BibTeX or typed field by field."""
 
-    bibtex = forms.CharField(
-        label="BibTeX",
-        required=False,
-        max_length=20_000,
-        widget=forms.Textarea({"rows": 4, "spellcheck": "false", "class": "code"}),
-    )
+    bibtex = bibtex_field("BibTeX")
     paper_title = forms.CharField(label="Title", required=False, max_length=400)
     paper_authors = forms.CharField(
         label="Authors", required=False, max_length=2000, help_text="With “and” or a semicolon between them."

@@ -3,8 +3,10 @@
 import csv
 import io
 import os
+import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,8 @@ import numpy as np
 from .benchmark import Benchmark, Catalog, Labels
 from .errors import BenchmarkError
 from .protocols import ANNOTATION
-from .reading.label_files import CATEGORIES, TEST, TEST_CATEGORIES, TRAIN, WORDS, LabelFiles
+from .reading.folder_files import CATEGORIES, TEST, TEST_CATEGORIES, TRAIN, WORDS
+from .reading.label_files import LabelFiles
 
 Folder = str | os.PathLike[str]
 
@@ -23,13 +26,8 @@ def load_benchmark(folder_or_zip: Folder, *, hidden: bool = False) -> Benchmark:
     test, train, categories = files.labels(TEST), files.labels(TRAIN), files.labels(CATEGORIES)
     test_categories = files.test_categories(test, categories)
     files.refuse_if_wrong()
-    benchmark = Benchmark(
-        files.words,
-        labels_from(test, files.words),
-        labels_from(train, files.words) if train else None,
-        labels_from(categories, files.words) if categories else None,
-        test_categories,
-        hidden,
+    benchmark = replace(
+        _assemble(files.words, test, train, categories), test_categories=test_categories, hidden=hidden
     )
     if not len(benchmark.test.words):
         raise BenchmarkError(f"{TEST} lists images but no words. Scoring needs lines like image,word,word.")
@@ -43,10 +41,12 @@ def load_catalog(folder_or_zip: Folder, protocol: str = ANNOTATION.key) -> Catal
     files = LabelFiles(Path(folder_or_zip))
     test, train, categories = (files.labels(name) for name in (TEST, TRAIN, CATEGORIES))
     files.refuse_if_wrong()
-    others = (labels_from(each, files.words) if each else None for each in (train, categories))
-    return Benchmark(files.words, labels_from(test, files.words), next(others), next(others)).catalog(
-        protocol
-    )
+    return _assemble(files.words, test, train, categories).catalog(protocol)
+
+
+def _assemble(words: tuple[str, ...], *files: Mapping[str, Iterable[str]]) -> Benchmark:
+    test, train, categories = (labels_from(each, words) for each in files)
+    return Benchmark(words, test, train if train.names else None, categories if categories.names else None)
 
 
 def labels_from(names_to_words: Mapping[str, Iterable[str]], words: Sequence[str]) -> Labels:
@@ -113,6 +113,7 @@ def _csv(rows: Iterable[Sequence[str]]) -> bytes:
     plain = csv.writer(text, lineterminator="\n")
     quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
     for row in rows:
-        # Unquoted, these would read back as a comment or as another separator.
-        (quoted if any(mark in cell for cell in row for mark in "#;|\t") else plain).writerow(row)
+        # Unquoted, these would read back as a comment or as other separators.
+        doubtful = re.search(r"[#: ]", row[0]) or re.search(r"[;|\t]", "".join(row))
+        (quoted if doubtful else plain).writerow(row)
     return text.getvalue().encode()

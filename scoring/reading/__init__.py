@@ -5,89 +5,58 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ..benchmark import Catalog
 from ..errors import PredictionError, UnclearEdition
 from ..predictions import Predictions
-from .arrays import from_array
-from .expected import Expected, expect
+from .containers import read_file
+from .expected import expect
+from .faults import blaming_the_input
 from .forms import Form
-from .forms.grid import Grid, Margin
-from .forms.matrix import Matrix
-from .forms.word_lists import WordLists, split_words
+from .matching import Misfit
+from .objects import from_object
 
 __all__ = ["read_predictions", "warm_up"]
 
+_HEAVY = ("pandas", "pyarrow.compute", "pyarrow.parquet", "scipy.io", "h5py", "python_calamine")
+
 
 def read_predictions(source: object, *catalogs: Catalog) -> Predictions:
-    """Read a path, an array or a DataFrame, for the one of the catalogs that it fits."""
-    form = _parse(source, expect(*catalogs))
-    fitting, refusals = [], []
-    for catalog in catalogs:
-        try:
-            fitting.append(form.fit(catalog))
-        except PredictionError as refusal:
-            refusals.append(refusal)
-    if len(fitting) > 1:
-        raise UnclearEdition("The file fits more than one edition of this benchmark. Choose the edition.")
-    if not fitting:
-        raise PredictionError(*min(refusals, key=lambda each: getattr(each, "distance", 0)).problems)
-    how, *notices = fitting[0].notices
-    return replace(fitting[0], notices=(f"Read as {how}.", *notices))
+    """Read a path, an array or a DataFrame, for the one of the catalogs that it fits.
+
+    Raises `UnclearEdition` if it fits several, and the nearest one's `PredictionError` if it fits none.
+    """
+    expected = expect(*catalogs)
+    with blaming_the_input("The predictions cannot be read. Give a matrix of numbers, or word lists."):
+        if isinstance(source, str | os.PathLike):
+            form, containers = read_file(Path(source), expected)
+        else:
+            form, containers = from_object(source, expected), []
+        predictions = _fit_one(form, catalogs)
+    how, *notices = predictions.notices
+    origin = f", from {' in '.join(reversed(containers))}" if containers else ""
+    return replace(predictions, notices=(f"Read as {how}{origin}.", *notices))
 
 
 def warm_up() -> None:
     """Import the libraries that containers need, so that a worker's first job does not wait for them."""
-    for library in ("pandas", "pyarrow.compute", "pyarrow.parquet", "scipy.io", "h5py", "python_calamine"):
+    for library in _HEAVY:
         importlib.import_module(library)
 
 
-def _parse(source: object, expected: Expected) -> Form:
-    if isinstance(source, str | os.PathLike):
-        with Path(source).open("rb") as file:
-            is_npy = file.read(6) == b"\x93NUMPY"
-        if is_npy:
-            return from_array(np.load(source, allow_pickle=False))
-        return _parse_csv(source, expected)
-    if hasattr(source, "columns"):
-        return _from_frame(source)
-    return from_array(np.asarray(source), images_first=True)
-
-
-def _from_frame(frame):  # type: ignore[no-untyped-def]
-    text = [name for name in frame.columns if frame[name].dtype.kind not in "biuf"]
-    labels = [Margin([str(x) for x in frame.index], frame.index.name or "")]
-    labels += [Margin([str(x) for x in frame[name]], str(name)) for name in text]
-    frame = frame.drop(columns=text)
-    return Matrix(Grid(frame.to_numpy(), [str(name) for name in frame.columns], tuple(labels)))
-
-
-def _parse_csv(path, expected):  # type: ignore[no-untyped-def]
-    import csv
-    import gzip
-
-    import pandas as pd
-
-    data = Path(path).read_bytes()
-    text = (gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data).decode("utf-8-sig", "replace")
-    rows = [row for row in csv.reader(text.splitlines()) if row]
-    if not rows:
-        raise PredictionError("The file is empty.")
-
-    def numbers(cells):  # type: ignore[no-untyped-def]
-        return pd.to_numeric(pd.Series(cells), errors="coerce").notna().mean() > 0.5
-
-    if not numbers(rows[-1]):
-        lists = [[word for cell in row[1:] for word in split_words(cell, expected.words)] for row in rows]
-        return WordLists([row[0] for row in rows], lists, lambda row: f"line {row + 1}")
-    header = None if numbers(rows[0]) and rows[0][0] else rows.pop(0)
-    skip = int(not numbers(rows[-1][:1]) or (header is not None and header[0] not in expected.words))
-    try:
-        values = np.array([row[skip:] for row in rows], dtype=float)
-    except ValueError:
-        raise PredictionError(
-            "Every row needs the same number of scores, and each must be a number."
-        ) from None
-    labels = (Margin([row[0] for row in rows], header[0] if header else ""),) if skip else ()
-    return Matrix(Grid(values, header and header[skip:], labels, tabular=True))
+def _fit_one(form: Form, catalogs: tuple[Catalog, ...]) -> Predictions:
+    fitting, misfits = [], []
+    for catalog in catalogs:
+        try:
+            fitting.append(form.fit(catalog))
+        except PredictionError as refusal:
+            misfits.append(refusal if isinstance(refusal, Misfit) else Misfit(*refusal.problems))
+    if not fitting:
+        raise PredictionError(*min(misfits, key=lambda misfit: misfit.distance).problems)
+    if len(fitting) > 1:
+        raise UnclearEdition("The file fits more than one edition of this benchmark. Choose the edition.")
+    if any(misfit.numbering_fits for misfit in misfits):
+        raise UnclearEdition(
+            "The first column could be row numbers, which fit one edition of this benchmark, or the ids "
+            "of another edition with the last images cut off. Choose the edition."
+        )
+    return fitting[0]

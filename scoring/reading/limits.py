@@ -10,8 +10,9 @@ BYTES_PER_SCORE = 128
 SPARE_BYTES = 16_000_000
 # A matrix that is merely the wrong shape should be read, so that its refusal can say what would fit.
 SPARE_CELLS = 1_000_000
-MAX_NESTED_ARCHIVES = 3
-MAX_ZIP_MEMBERS = 1_000
+SPARE_NAMES = 100_000
+MAX_WRAPPERS = 3
+MAX_ARRAYS = 1_000
 
 
 def max_file_bytes(images: int, columns: int) -> int:
@@ -49,4 +50,18 @@ class Limits:
                 f"The file holds at least {' × '.join(f'{length:,}' for length in shape)} values, above the "
                 f"limit of {self.cells:,} for this benchmark. Save the test images' scores alone: "
                 f"{self.images:,} × {self.columns:,}."
+            )
+
+    def check_names(self, names: int) -> None:
+        """Names cost far more memory than scores."""
+        if names > (limit := SPARE_NAMES + 2 * (self.images + self.columns)):
+            raise PredictionError(
+                f"The file has more than {limit:,} rows or names, where this benchmark has "
+                f"{self.images:,} test images. Save one row for each test image."
+            )
+
+    def check_arrays(self, arrays: int) -> None:
+        if arrays > MAX_ARRAYS:
+            raise PredictionError(
+                f"The file holds more than {MAX_ARRAYS:,} arrays. Save one matrix of scores."
             )

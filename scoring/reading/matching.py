@@ -20,9 +20,14 @@ _SPREADSHEET_DAMAGE = re.compile(
 
 
 class Misfit(PredictionError):
-    """Predictions that do not fit a catalog; `distance` tells which edition was meant."""
+    """Predictions that do not fit a catalog."""
 
-    distance = 0.0
+    def __init__(self, *problems: str, distance: float = 0.0, numbering_fits: bool = False) -> None:
+        super().__init__(*problems)
+        self.distance = distance
+        """Least for the edition that was meant."""
+        self.numbering_fits = numbering_fits
+        """Whether what looks like row numbers could be this catalog's ids, cut short."""
 
 
 class Problems:
@@ -36,17 +41,15 @@ class Problems:
         self.messages.append(message)
         self.distance += distance
 
-    def refuse_if_any(self) -> None:
+    def refuse_if_any(self, *, numbering_fits: bool = False) -> None:
         if self.messages:
-            misfit = Misfit(*self.messages)
-            misfit.distance = self.distance
-            raise misfit
+            raise Misfit(*self.messages, distance=self.distance, numbering_fits=numbering_fits)
 
     def match(self, given: Sequence[str], names: Names, place: Place) -> Indices:
         """The official index of each name, negative for those reported as unknown or ambiguous."""
         found = names.find_all(given)
         if unknown := _first_places(given, found == UNKNOWN):
-            examples = (f"{quote(name)} ({place(at)}{_nearest(name, names)})" for name, at in unknown.items())
+            examples = (f"{quote(name)} ({place(at)}{nearest(name, names)})" for name, at in unknown.items())
             self.add(
                 f"{count(len(unknown), 'unknown ' + names.noun)}: {some(examples, len(unknown))}. "
                 + _cure(list(unknown), names),
@@ -102,7 +105,7 @@ def _first_places(given: Sequence[str], chosen: np.ndarray) -> dict[str, int]:
     return places
 
 
-def _nearest(name: str, names: Names) -> str:
+def nearest(name: str, names: Names) -> str:
     if names.noun == "image":
         return ""
     close = difflib.get_close_matches(fold(name)[:100], names.official, n=1)
@@ -119,6 +122,8 @@ def _cure(unknown: list[str], names: Names) -> str:
         return f"Use the ids in this benchmark's test.csv, such as {quote(names.official[0])}.{start}"
     if all(re.fullmatch(r"\d+(\.0*)?", name) for name in unknown):
         return numbers_for_words(names.noun)
+    if all(re.search(r"\d\.\d", name) for name in unknown):
+        return f"A list holds no scores: write one image,{names.noun},score line for each pair instead."
     return f"Spell each {names.noun} as the benchmark does."
 
 

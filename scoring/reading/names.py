@@ -10,6 +10,7 @@ import numpy as np
 from ..benchmark import Catalog, Indices
 
 UNKNOWN, AMBIGUOUS = -1, -2
+_LONGEST_NAME = 1_000
 
 _EXTENSION = re.compile(r"\.(jpe?g|png|gif|bmp|tiff?|webp|ppm|pgm)$")
 # Zeros that a spreadsheet drops, the ".0" of a float column, and the X that R and MATLAB put before a digit.
@@ -67,6 +68,8 @@ class Names:
     def find(self, name: str) -> int:
         if name in self._exact:
             return self._exact[name]
+        if len(name) > _LONGEST_NAME:
+            return UNKNOWN
         for spelling in self._spellings(name):
             for known in self._respelled:
                 if spelling in known:

@@ -63,10 +63,10 @@ def lift_names(grid: Grid, catalog: Catalog) -> Grid:
         fits = shape_fits(grid.values.shape, catalog)
         if grid.values.shape[1] < 2 or (fits and grid.header is None and not grid.tabular):
             break
-        if grid.header is not None and grid.header[0] in words:
-            break
-        cells = _as_names(grid.values.T, fits, images)
-        if cells is None:
+        # "photo" may head the ids, and be a word as well.
+        under_word = grid.header is not None and grid.header[0] in words
+        cells = _as_names(grid.values.T, fits or under_word, images)
+        if cells is None or (under_word and images.share_known(cells) < 1):
             break
         grid = _lift_column(grid, cells)
     return grid

@@ -1,7 +1,7 @@
 """A score for every image and word, with or without names, either way round."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from ...benchmark import Catalog, Indices
 from ...predictions import Predictions
 from ..matching import Place, Problems, numbers_for_words
 from ..names import names_of
-from ..wording import count, plural, quote, some
+from ..wording import count, plural
 from .grid import Grid, Margin
 from .margins import lift_names, real_names, shape_fits, widths
-from .scores import as_floats, finish
+from .scores import as_floats, finish, not_numbers
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ class Matrix:
                 )
         transposed = _is_transposed(down, across, catalog)
         image_side, word_side = (across, down) if transposed else (down, across)
+        cut_short = not transposed and _numbers_are_first_ids(down, grid, catalog)
+        if cut_short:
+            image_side = replace(down, names=grid.labels[-1].cells)
         rows = _find_images(image_side, catalog, problems)
         columns = _find_words(word_side, catalog, problems)
         if (image_side.names is None and image_side.length != len(catalog.images)) or (
@@ -53,14 +56,14 @@ class Matrix:
             distance = abs(image_side.length - len(catalog.images)) / len(catalog.images)
             problems.add(_wrong_shape(values, catalog), distance + (word_side.length not in widths(catalog)))
         _check_cells(grid, problems)
-        problems.refuse_if_any()
+        problems.refuse_if_any(numbering_fits=cut_short and len(problems.messages) == 1)
 
         sides = [count(image_side.length, "image"), count(word_side.length, catalog.label)]
-        orders = [
-            f"{plural(noun)} {'in official order' if side.names is None else 'matched by name'}"
-            for noun, side in (("image", image_side), (catalog.label, word_side))
-        ]
-        form = f"a matrix of {' × '.join(sides[::-1] if transposed else sides)}, {' and '.join(orders)}"
+        orders = (
+            "in official order" if side.names is None else "by name" for side in (image_side, word_side)
+        )
+        sides = [f"{side} ({order})" for side, order in zip(sides, orders, strict=True)]
+        form = f"a matrix of {' × '.join(sides[::-1] if transposed else sides)}"
         values = as_floats(values.T if transposed else values)
         return finish(catalog, values, rows, columns, (form, *notices), image_side.place)
 
@@ -80,6 +83,12 @@ def _is_transposed(down: _Side, across: _Side, catalog: Catalog) -> bool:
         return total
 
     return likeness(across, down) > likeness(down, across)
+
+
+def _numbers_are_first_ids(down: _Side, grid: Grid, catalog: Catalog) -> bool:
+    if down.names is not None or not grid.labels or down.length >= len(catalog.images):
+        return False
+    return names_of(catalog)[0].share_known(grid.labels[-1].cells) == 1
 
 
 def _find_images(side: _Side, catalog: Catalog, problems: Problems) -> Indices | None:
@@ -124,10 +133,5 @@ def _check_cells(grid: Grid, problems: Problems) -> None:
         for row in np.flatnonzero(bad.any(axis=1)).tolist()
         for column in np.flatnonzero(bad[row]).tolist()
     )
-    texts = ((grid.bad_cells.get(place, "NaN"), place) for place in places)
-    examples = (f"{quote(text) if text else 'empty'} ({', '.join(place)})" for text, place in texts)
-    total = int(bad.sum())
-    problems.add(
-        f"{count(total, 'cell')} without a number: {some(examples, total)}. "
-        "Give every cell a score, or -inf to leave a pair out."
-    )
+    cells = ((grid.bad_cells.get(place, "NaN"), ", ".join(place)) for place in places)
+    problems.add(not_numbers(cells, int(bad.sum())))

@@ -1,12 +1,14 @@
 """The last step for any scores: official order, a float type that keeps their order, and 0/1 matrices."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...benchmark import Catalog, Indices
 from ...errors import PredictionError
 from ...predictions import TOP, Predictions
 from ..matching import Place
-from ..wording import count, plural, some
+from ..wording import count, plural, quote, some
 
 
 def as_floats(values: np.ndarray) -> np.ndarray:
@@ -36,7 +38,7 @@ def finish(
     place: Place,
 ) -> Predictions:
     """`values` is images × words; `rows` and `columns` are their official indices, None if in order."""
-    ranked = not _is_zero_one(values)
+    ranked = not is_zero_one(values)
     if not ranked:
         _check_five_ones(values, catalog.label, place)
         values = np.where(values == 1, np.float32(1), np.float32(-np.inf))
@@ -55,7 +57,16 @@ def reduced_vocabulary(catalog: Catalog, columns: Indices) -> str:
     )
 
 
-def _is_zero_one(values: np.ndarray) -> bool:
+def not_numbers(cells: Iterable[tuple[str, str]], total: int) -> str:
+    """The refusal of cells that hold no score, given as their text and place."""
+    examples = (f"{quote(text) if text else 'empty'} ({place})" for text, place in cells)
+    return (
+        f"{count(total, 'cell')} without a number: {some(examples, total)}. "
+        "Give every cell a score, all with the same decimal mark, or -inf to leave a pair out."
+    )
+
+
+def is_zero_one(values: np.ndarray) -> bool:
     parts = (values[:1], values)  # the first row nearly always settles it
     return all(((part == 0) | (part == 1)).all() for part in parts)
 

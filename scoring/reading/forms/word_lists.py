@@ -9,6 +9,7 @@ import numpy as np
 from ...benchmark import Catalog
 from ...errors import PredictionError
 from ...predictions import TOP, Predictions
+from ..expected import Expected
 from ..matching import Place, Problems, repeats
 from ..names import Names, fold, names_of
 from ..wording import count, plural, quote, some
@@ -55,6 +56,22 @@ class WordLists:
         return Predictions(catalog, scores, ranked=False, notices=tuple(notices))
 
 
+def from_rows(rows: Sequence[Sequence[str]], place: Place, expected: Expected) -> WordLists:
+    """Rows of an id and its words, perhaps behind a row number."""
+    firsts, seconds = ([row[at] if len(row) > at else "" for row in rows] for at in (0, 1))
+    if all(cell.isdigit() for cell in firsts) and expected.images.share_known(seconds) > max(
+        0.5, expected.words.share_known(seconds)
+    ):
+        rows, firsts = [row[1:] for row in rows], seconds
+    lists = [[word for cell in row[1:] if cell for word in split_words(cell, expected.words)] for row in rows]
+    if expected.words.share_known(firsts) > max(0.5, expected.images.share_known(firsts)):
+        noun = expected.words.noun
+        raise PredictionError(
+            f"The lists start with a {noun}, not with an image id. Write image,{noun},{noun},… for each image."
+        )
+    return WordLists(firsts, lists, place)
+
+
 def split_words(cell: str, words: Names) -> list[str]:
     """The words in one cell, which may hold a whole list: `sky;jet`, `['sky', 'jet']` or `sky jet`."""
     if cell in words:
@@ -71,7 +88,11 @@ def join_phrases(parts: Sequence[str], words: Names) -> list[str]:
     """Put words such as "polar bear" together again, where spaces also separate the cells."""
     joined, start = [], 0
     while start < len(parts):
-        ends = range(min(start + _LONGEST_PHRASE, len(parts)), start + 1, -1) if words.phrases else ()
+        ends = (
+            range(min(start + _LONGEST_PHRASE, len(parts)), start + 1, -1)
+            if parts[start][:1].isalpha()
+            else ()
+        )
         end = next((end for end in ends if fold(" ".join(parts[start:end])) in words.phrases), start + 1)
         phrase = " ".join(parts[start:end])
         if end > start + 1 and all(part in words for part in parts[start:end]):

@@ -1,0 +1,84 @@
+"""Excel workbooks. The sheet is read as the CSV that Excel would save, with every digit kept."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+from ...errors import PredictionError
+from ..expected import Expected
+from ..forms import Form
+from ..limits import Limits
+from ..text import read_text
+from ..wording import quote, some
+from ..zips import member_names
+from .spool import CHUNK_BYTES, spool_chunks
+
+NAME = "an Excel workbook"
+_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*>')
+
+
+def matches(head: bytes, file: IO[bytes]) -> bool:
+    return "xl/workbook.xml" in member_names(head, file)
+
+
+def read(file: IO[bytes], expected: Expected) -> Form:
+    from python_calamine import CalamineWorkbook
+
+    _check_size(file, expected.limits)
+    file.seek(0)
+    try:
+        with CalamineWorkbook.from_filelike(file) as workbook:
+            sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":  # Rust's, and no Exception
+            raise ValueError("The workbook is malformed.") from error
+        raise
+    sheets = [sheet for sheet in sheets if sheet.start is not None]
+    tall = min(len(expected.words), *(len(catalog.images) for catalog in expected.catalogs))
+    sheets = [sheet for sheet in sheets if sheet.height >= tall and sheet.width > 1] or sheets
+    if len(sheets) != 1:
+        names = some((quote(sheet.name) for sheet in sheets), len(sheets))
+        raise PredictionError(
+            f"Several sheets could hold the predictions: {names}. Keep one."
+            if sheets
+            else "The workbook is empty."
+        )
+    with spool_chunks(_as_csv(sheets.pop()), expected.limits) as text:
+        return read_text(text, expected, unit="row")
+
+
+def _check_size(file: IO[bytes], limits: Limits) -> None:
+    """A sheet is loaded as one rectangle, so a stray cell far out would take gigabytes."""
+    with zipfile.ZipFile(file) as archive:
+        limits.check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file")
+        for name in archive.namelist():
+            rows = columns = 0
+            with archive.open(name) as stream:
+                tail = b""
+                while chunk := stream.read(CHUNK_BYTES):
+                    if cells := _FILLED_CELL.findall(tail + chunk):
+                        letters, digits = map(set, zip(*cells, strict=True))
+                        rows = max(rows, *map(int, digits))
+                        columns = max(columns, *map(_column_number, letters))
+                    tail = chunk[-200:]
+            limits.check_shape(rows, 1 if columns <= 6 else columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters[:8])))
+
+
+def _as_csv(sheet: Any) -> Iterator[bytes]:
+    for row in sheet.iter_rows():
+        line = io.StringIO()
+        csv.writer(line, lineterminator="\n").writerow(map(_as_cell, row))
+        yield line.getvalue().encode()
+
+
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 1e15 else value
+    return " ".join(str(value).splitlines())

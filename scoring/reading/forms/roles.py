@@ -1,0 +1,64 @@
+"""Recognising triples in a table, and which of its columns is which."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...errors import PredictionError
+from ..expected import Expected
+from ..names import fold
+from ..numbers import is_number, mostly
+from ..wording import quote
+from .margins import is_id_heading
+
+_SCORE = re.compile(r"score|prob|conf|value|logit|weight|sim")
+_LOWER_IS_BETTER = re.compile(r"rank|position|order|dist(ance)?|loss|cost")
+
+
+class Roles(NamedTuple):
+    image: int
+    word: int
+    score: int
+
+
+def triple_roles(columns: Sequence[Sequence[str]], header: Sequence[str], expected: Expected) -> Roles | None:
+    """Judge by the first few cells of each column. `header` may be empty."""
+    if len(columns) == 6 and mostly(cell.upper() == "Q0" for cell in columns[1]):
+        by_image = expected.words.share_known(columns[2]) > expected.words.share_known(columns[0])
+        return Roles(0, 2, 4) if by_image else Roles(2, 0, 4)
+    if not 3 <= len(columns) <= 6:
+        return None
+    headings = [fold(cell) for cell in header] if len(header) == len(columns) else [""] * len(columns)
+    numeric = [at for at, cells in enumerate(columns) if mostly(map(is_number, cells))]
+    wordy = [at for at, cells in enumerate(columns) if expected.words.share_known(cells) > 0.5]
+    wordy = [at for at in wordy if at not in numeric] or wordy
+    if len(columns) == 3 and 2 in numeric and (1 in wordy or (not wordy and 1 not in numeric)):
+        wordy = [1]  # the usual order, whether its words are numbers or all unknown
+    if len(wordy) != 1:
+        return None
+    word = wordy[0]
+    others = [at for at in range(len(columns)) if at != word]
+    image = max(
+        others,
+        key=lambda at: (
+            at not in numeric,
+            bool(headings[at]) and is_id_heading(headings[at]),
+            not _SCORE.search(headings[at]),
+            expected.images.share_known(columns[at]) > 0.5,
+            -abs(at - word),
+        ),
+    )
+    if word == 0 and len(columns) > len(expected.images) and len(set(columns[0])) == len(columns[0]):
+        return None  # a transposed matrix of very few images
+    scores = [at for at in others if at != image and at in numeric]
+    scores = [at for at in scores if _SCORE.search(headings[at])] or [
+        at for at in scores if at > 0 or len(columns) == 3
+    ]
+    if len(scores) != 1:
+        return None
+    if _LOWER_IS_BETTER.fullmatch(headings[scores[0]]):
+        raise PredictionError(
+            f"The column {quote(header[scores[0]])} sounds as if lower were better, but for scores higher is "
+            "better. Negate it, and call it “score”."
+        )
+    return Roles(image, word, scores[0])

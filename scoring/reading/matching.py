@@ -69,7 +69,7 @@ class Problems:
         if len(again):
             examples = (
                 f"{quote(given[at])} ({place(before)} and {place(at)})"
-                for at, before in zip(again, first, strict=True)
+                for at, before in zip(map(int, again), map(int, first), strict=True)
             )
             self.add(
                 f"{count(len(again), 'repeated ' + names.noun)}: {some(examples, len(again))}. "

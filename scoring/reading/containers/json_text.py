@@ -16,8 +16,10 @@ from ..wording import CUT_OFF, quote
 from .spool import CHUNK_BYTES
 
 NAME = "JSON"
-_START = re.compile(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[\[\]{\"'\d.-]|(tensor|array)\(\[)")
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"(?:\s|(?:#|//).*\n)*+")
+_START = re.compile(
+    rb"(\xef\xbb\xbf)?" + _SPACE.pattern.encode() + rb"(\{|\[\s*[\[\]{\"'\d.-]|(tensor|array)\(\[)"
+)
 
 
 def matches(head: bytes, file: IO[bytes]) -> bool:
@@ -27,6 +29,8 @@ def matches(head: bytes, file: IO[bytes]) -> bool:
 def read(file: IO[bytes], expected: Expected) -> Form:
     from ..objects.nested import from_members
 
+    start = _START.match(file.read(4_096))
+    file.seek(start.start(2) if start else 0)
     first_line = file.readline(expected.limits.line_characters)
     more = file.read(4_096).strip()
     file.seek(0)
@@ -74,9 +78,7 @@ class _Stream:
                 self._take(",")
         self._take(close)
         if self._peek():
-            raise PredictionError(
-                "The file goes on after its JSON ends. Write one object, or one on each line."
-            )
+            raise PredictionError("The file goes on after its JSON ends. Write one object, or one a line.")
 
     def _peek(self) -> str:
         while True:
@@ -126,6 +128,5 @@ class _Stream:
         if at >= len(self._text):
             return PredictionError(f"The JSON stops before its end. {CUT_OFF}")
         line = self._lines_before + self._text.count("\n", 0, at) + 1
-        return PredictionError(
-            f"The JSON is invalid on line {line}, at {quote(self._text[at : at + 20])}. Write it with json.dump."
-        )
+        text = quote(self._text[at : at + 20])
+        return PredictionError(f"The JSON is invalid on line {line}, at {text}. Write it with json.dump.")

@@ -1,6 +1,8 @@
 """Parquet."""
 
-from typing import IO
+from typing import IO, Any
+
+import numpy as np
 
 from ..expected import Expected
 from ..forms import Form
@@ -14,7 +16,6 @@ def matches(head: bytes, file: IO[bytes]) -> bool:
 
 
 def read(file: IO[bytes], expected: Expected) -> Form:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     from ..objects.frames import from_frame
@@ -32,6 +33,29 @@ def read(file: IO[bytes], expected: Expected) -> Form:
     parquet = pq.ParquetFile(
         file, metadata=metadata, read_dictionary=texts, pre_buffer=False, page_checksum_verification=True
     )
-    frame = parquet.read(use_threads=False).to_pandas(self_destruct=True, split_blocks=narrow)
-    pa.default_memory_pool().release_unused()
-    return from_frame(frame, expected)
+    return from_frame(_as_frame(parquet), expected)
+
+
+def _as_frame(parquet: Any) -> Any:
+    """A matrix goes into one array a few columns at a time; read at once, it is in memory many times over."""
+    import pandas as pd
+    import pyarrow as pa
+
+    schema = parquet.schema_arrow
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    floats = [field.name for field in schema if pa.types.is_floating(field.type) and field.name not in index]
+    if len(floats) <= _TRIPLE_COLUMNS or len(set(schema.names)) < len(schema):
+        return parquet.read().to_pandas(self_destruct=True, split_blocks=True)
+    values = np.empty((len(floats), parquet.metadata.num_rows))
+    step = 1 + 250_000 // max(parquet.metadata.num_rows, 1)
+    for start in range(0, len(floats), step):
+        names = floats[start : start + step]
+        table = parquet.read(names)
+        for at, name in enumerate(names, start):
+            values[at] = table[name].to_numpy()
+    others = set(schema.names) - set(floats)
+    rest = parquet.read([name for name in schema.names if name in others]).to_pandas()
+    frame = pd.DataFrame(values.T, rest.index if len(rest) else None, floats, copy=False)
+    for name, column in rest.items():
+        frame.insert(min(schema.names.index(str(name)), frame.shape[1]), str(name), column.array)
+    return frame

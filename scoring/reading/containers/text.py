@@ -17,7 +17,7 @@ def matches(head: bytes, file: IO[bytes]) -> bool:
 def read(file: IO[bytes], expected: Expected) -> Form:
     if b"\0" in file.read(4_096):
         raise PredictionError(
-            "The file is in no known format. Save the scores as CSV, .npy, .npz, .mat, Parquet, .xlsx or JSON; "
-            "raw bytes, as from tofile or fwrite, do not say their shape."
+            "The file is in no known format. Save the scores as CSV, .npy, .npz, .mat, Parquet, .xlsx or "
+            "JSON; raw bytes, as from tofile or fwrite, do not say their shape."
         )
     return read_text(file, expected)

@@ -31,7 +31,9 @@ def read(file: IO[bytes], expected: Expected) -> Form:
     file.seek(0)
     try:
         with CalamineWorkbook.from_filelike(file) as workbook:
-            sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+            sheets = [
+                workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
+            ]
     except BaseException as error:
         if type(error).__name__ == "PanicException":  # Rust's, and no Exception
             raise ValueError("The workbook is malformed.") from error
@@ -72,10 +74,17 @@ def _column_number(letters: bytes) -> int:
 
 
 def _as_csv(sheet: Any) -> Iterator[bytes]:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     for row in sheet.iter_rows():
+        end = "\n"
+        if len(row) > 20 and set(map(type, row[2:])) == {float}:  # Arrow prints floats many times faster
+            printed = pa.array([row[2:]], pa.list_(pa.float64())).cast(pa.list_(pa.string()))
+            row, end = row[:2], f",{pc.binary_join(printed, ',')[0].as_py()}\n"
         line = io.StringIO()
-        csv.writer(line, lineterminator="\n").writerow(map(_as_cell, row))
-        yield line.getvalue().encode()
+        csv.writer(line, lineterminator="").writerow(map(_as_cell, row))
+        yield (line.getvalue() + end).encode()
 
 
 def _as_cell(value: Any) -> Any:

@@ -74,7 +74,7 @@ def is_zero_one(values: np.ndarray) -> bool:
 def _check_five_ones(values: np.ndarray, noun: str, place: Place) -> None:
     ones = np.count_nonzero(values, axis=1)
     if len(crowded := np.flatnonzero(ones > TOP)):
-        examples = (f"{place(row)} has {ones[row]}" for row in crowded)
+        examples = (f"{place(row)} has {ones[row]}" for row in map(int, crowded))
         raise PredictionError(
             f"This 0/1 matrix has more than five ones for {count(len(crowded), 'image')}: "
             f"{some(examples, len(crowded))}. Nothing says which five {plural(noun)} are best: "

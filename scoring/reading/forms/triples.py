@@ -82,7 +82,7 @@ class Triples:
             scores.ravel()[cells] = batch.scores[known]
             seen.ravel()[cells] = True
             total += len(cells)
-        if again := total - np.count_nonzero(seen):
+        if again := total - int(np.count_nonzero(seen)):
             problems.add(
                 f"{count(again, 'repeated pair')} of image and {words.noun}: "
                 f"{some(self._repeats(rows, columns, catalog), again)}. Give each pair one score."

@@ -67,7 +67,7 @@ def from_rows(rows: Sequence[Sequence[str]], place: Place, expected: Expected) -
     if expected.words.share_known(firsts) > max(0.5, expected.images.share_known(firsts)):
         noun = expected.words.noun
         raise PredictionError(
-            f"The lists start with a {noun}, not with an image id. Write image,{noun},{noun},… for each image."
+            f"The lists start with a {noun}, not an image id. Write image,{noun},{noun},… for each image."
         )
     return WordLists(firsts, lists, place)
 
@@ -76,7 +76,7 @@ def split_words(cell: str, words: Names) -> list[str]:
     """The words in one cell, which may hold a whole list: `sky;jet`, `['sky', 'jet']` or `sky jet`."""
     if cell in words:
         return [cell]
-    found = []
+    found: list[str] = []
     for piece in re.split(r"[,;|\t\[\]]|['\"]\s+['\"]", re.sub(r"np\.str_\((.*?)\)", r"\1", cell)):
         piece = piece.strip(" '\"")
         phrases = [piece] if piece in words else join_phrases(piece.split(), words)

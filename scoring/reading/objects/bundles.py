@@ -39,7 +39,7 @@ def from_bundle(variables: Mapping[str, Variable], expected: Expected) -> Form:
     scores = scores.squeeze()
 
     # Names beside the scores are never ignored: they may be in another order than the official one.
-    sides: dict[int, list[str]] = {}
+    sides: dict[int, Margin] = {}
     for other, variable in variables.items():
         if len(variable.sides) == 1 and variable.sides[0] in scores.shape:
             names = _as_names(other, variable.load().ravel(), expected)
@@ -51,9 +51,9 @@ def from_bundle(variables: Mapping[str, Variable], expected: Expected) -> Form:
                     f"It is unclear which side of the matrix {quote(other)} names. Keep the scores with at "
                     "most one list of ids and one of words, or save them as CSV with a header."
                 )
-            sides[side] = names
-    labels = (Margin(sides[0], "name"),) if 0 in sides else ()
-    return Remarked(Matrix(Grid(scores, sides.get(1), labels)), notices)
+            sides[side] = Margin(names, other)
+    labels = (sides[0],) if 0 in sides else ()
+    return Remarked(Matrix(Grid(scores, sides[1].cells if 1 in sides else None, labels)), notices)
 
 
 def _choose_scores(variables: Mapping[str, Variable], expected: Expected) -> str:

@@ -1,5 +1,6 @@
 """DataFrames, which Parquet files and JSON records become too."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -103,9 +104,7 @@ def _triples(columns: list[pd.Series], roles: Roles) -> Form:
     triples = Triples()
     for start in range(0, len(columns[0]), _BATCH):
         images, words, scores = (columns[at].iloc[start : start + _BATCH] for at in roles)
-        triples.add(
-            _coded(images), _coded(words), _numbers(scores), lambda row, start=start: _row_place(start + row)
-        )  # type: ignore[misc]
+        triples.add(_coded(images), _coded(words), _numbers(scores), partial(_row_place, start=start))
     return triples
 
 
@@ -128,8 +127,8 @@ def _is_default(index: pd.Index) -> bool:
     return index.name is None and index.equals(pd.RangeIndex(len(index)))
 
 
-def _row_place(row: int) -> str:
-    return f"row {row + 1}"
+def _row_place(row: int, start: int = 0) -> str:
+    return f"row {start + row + 1}"
 
 
 def _texts(column: pd.Series) -> list[str]:

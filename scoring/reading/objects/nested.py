@@ -17,6 +17,8 @@ from ..forms.matrix import Matrix
 from ..forms.triples import Triples
 from ..forms.word_lists import WordLists, split_words
 from ..matching import numbers_for_words
+from ..names import Names
+from ..numbers import is_number, mostly, to_number
 from ..wording import quote
 from .arrays import from_array
 from .bundles import Variable, from_bundle
@@ -45,7 +47,7 @@ def from_members(members: Members, expected: Expected) -> Form:
     shared: dict[tuple[Any, ...], tuple[str, ...]] = {}
     for key, value in members:
         keys.append(key if key is None else str(key))
-        values.append(_compact(value, shared))
+        values.append(_compact(value, shared, expected.words))
         expected.limits.check_shape(len(keys))
     if not keys:
         raise PredictionError("The file is empty: it has no predictions.")
@@ -57,11 +59,13 @@ def from_members(members: Members, expected: Expected) -> Form:
     unknown = expected.images.share_known(keys) <= 0.5
     if unknown and (len(keys) < len(expected.images) or expected.words.share_known(keys) > 0.5):
         return _from_fields(dict(zip(keys, values, strict=True)), expected)
+    if all(isinstance(value, Mapping) for value in values):
+        return _from_records(keys, values, expected)
     lists = [_words(key, value, expected) for key, value in zip(keys, values, strict=True)]
     return WordLists(keys, lists, _entry)
 
 
-def _compact(value: Any, shared: dict[tuple[Any, ...], tuple[str, ...]]) -> Any:
+def _compact(value: Any, shared: dict[tuple[Any, ...], tuple[str, ...]], words: Names) -> Any:
     if hasattr(value, "__array__"):
         value = np.asarray(value).tolist()
     names, numbers = None, value
@@ -73,8 +77,14 @@ def _compact(value: Any, shared: dict[tuple[Any, ...], tuple[str, ...]]) -> Any:
         names, numbers = zip(
             *(item.values() if isinstance(item, Mapping) else item for item in value), strict=True
         )
-    if not numbers or not set(map(type, numbers)) <= _NUMBERS:
+    if not numbers:
         return value
+    if not set(map(type, numbers)) <= _NUMBERS:
+        if not (
+            names and all(str(name) in words for name in names) and mostly(is_number(str(n)) for n in numbers)
+        ):
+            return value
+        numbers = [to_number(str(number)) for number in numbers]  # scores as text, or of a rarer type
     if names is not None:
         names = shared.get(names) or shared.setdefault(names, tuple(map(str, names)))
     return Scores(names, np.array(numbers, dtype=np.float64))
@@ -141,6 +151,12 @@ def _from_items(items: list[Any], expected: Expected) -> Form:
     return _from_frame(pd.DataFrame([_expand(item) for item in items]), expected)
 
 
+def _from_records(keys: list[str], records: list[Any], expected: Expected) -> Form:
+    import pandas as pd
+
+    return _from_frame(_numbered(pd.DataFrame(records, keys)), expected)
+
+
 def _from_fields(fields: dict[str, Any], expected: Expected) -> Form:
     """An object whose keys are no images: pandas' layouts, named arrays, or a wrapper."""
     import pandas as pd
@@ -161,7 +177,10 @@ def _from_fields(fields: dict[str, Any], expected: Expected) -> Form:
         return from_members(
             part.items() if isinstance(part, Mapping) else ((None, item) for item in part), expected
         )
-    if any(isinstance(part, list) and isinstance(_compact(part[0], {}), Scores) for part in large.values()):
+    if any(
+        isinstance(part, list) and isinstance(_compact(part[0], {}, expected.words), Scores)
+        for part in large.values()
+    ):
         return from_bundle({key: Variable.of(np.array(part)) for key, part in large.items()}, expected)
     return _from_frame(_numbered(pd.DataFrame(large)), expected)
 

@@ -49,7 +49,7 @@ class Cells:
         return _untidy_numbers(strings.drop_null()).reshape(bounds.shape[:2])
 
     def _strings(self, bounds: np.ndarray, kind: pa.DataType) -> pa.Array:
-        """The cells as an Arrow array over the block's own bytes. Every other item, between cells, is null."""
+        """An Arrow array over the block's own bytes. Every other item, between two cells, is null."""
         offsets = np.ascontiguousarray(bounds).ravel()
         every_other = b"\x55" * (len(offsets) // 8 + 1)
         buffers = [pa.py_buffer(each) for each in (every_other, offsets, self.data)]

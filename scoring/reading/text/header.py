@@ -1,6 +1,7 @@
 """What stands above a matrix's numbers: titles, comments, and perhaps a header."""
 
 from ...errors import PredictionError
+from ..forms.margins import is_id_heading
 from ..numbers import is_number, mostly
 from .dialect import DELIMITERS
 from .sample import Line, Sample, cells_of
@@ -30,6 +31,9 @@ def find_header(sample: Sample) -> tuple[list[str], Line]:
 def _is_data(line: Line, sample: Sample) -> bool:
     corner, *rest = line.cells
     if 2 * len(line.cells) <= sample.width:
+        return False
+    edges = (cell for cell in (*line.cells[:2], line.cells[-1]) if not is_number(cell))
+    if any(is_id_heading(cell) and not sample.expected.knows(cell) for cell in edges):
         return False
     if rest and all(cell.isdigit() for cell in rest) and len(set(rest)) > 0.7 * len(rest):
         # A header of digits gives itself away by its corner, or by ids too long for scores.

@@ -36,9 +36,9 @@ def _lines(sample: Sample, first: Line) -> Iterator[str]:
 def _cells(text: str, delimiter: str, expected: Expected) -> list[str]:
     image, *words = cells_of(text, delimiter, expected.words)
     if image not in expected.images:  # "id: sky, jet" sets the id off with another mark
-        start, *rest = re.split(r"\s*[:\t,;]\s*|\s+", image, maxsplit=1)
-        if start in expected.images:
-            return [start, *rest, *words]
+        start, *rest = re.split(r"\s*[:\t,;]\s*|\s+", text.strip(), maxsplit=1)
+        if rest and start in expected.images and len(start) < len(image):
+            return [start, *cells_of(rest[0], delimiter, expected.words)]
     return [image, *words]
 
 

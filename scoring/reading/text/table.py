@@ -78,17 +78,20 @@ class Table:
         assert self._last is not None
         notices: tuple[str, ...] = ()
         ends_short = self._last.ragged.get(self._last.lines[-1], self.sample.width) < self.sample.width
+        ends_in_score = (
+            self.scores.stop == self.sample.width and self._last.lines[-1] == self._last.line_count - 1
+        )
         if self._ragged:
             problems += (
-                f"{count(self._ragged_count, self.sample.unit)} without the usual {self.sample.width:,} cells: "
+                f"{count(self._ragged_count, self.sample.unit)} without the usual "
+                f"{self.sample.width:,} cells: "
                 f"{some(self._ragged, self._ragged_count)}. "
                 + (CUT_OFF if ends_short else "Give every row the same cells."),
             )
-        elif not self.sample.blocks.ends_in_line_break and self.scores.stop == self.sample.width:
-            if self._last.lines[-1] == self._last.line_count - 1:
-                lengths = np.diff(self._last.cells.bounds[:, self.scores]).ravel()
-                notices, cut_off = judge_last_number(self._last.scores.ravel(), lengths)
-                problems += cut_off
+        elif ends_in_score and not self.sample.blocks.ends_in_line_break:
+            lengths = np.diff(self._last.cells.bounds[:, self.scores]).ravel()
+            notices, cut_off = judge_last_number(self._last.scores.ravel(), lengths)
+            problems += cut_off
         return Remarked(form, notices, problems)
 
     def _parse(self, block: bytes) -> Rows:
@@ -118,7 +121,10 @@ class Table:
         cells = cells_of(text, self.sample.delimiter, self.sample.expected.words, keep=width)
         if len(cells) != width:
             ragged[at] = len(cells)
-        return (cells + ["-inf"] * (width - len(cells)))[:width]
+        filler = (
+            "-inf" if self.scores.start <= at < self.scores.stop else "" for at in range(len(cells), width)
+        )
+        return [*cells[:width], *filler]
 
 
 def _has_comments(block: bytes) -> bool:

@@ -51,6 +51,7 @@ class Sheet:
         """Sentences that explain the origins and marks in a table for people."""
         origins = {row.origin for row in self.rows}
         used = {
+            "The benchmark is synthetic.": self.board.synthetic,
             "Reported figures are as their source printed them.": Entry.Origin.REPORTED in origins,
             "Scored figures were computed by AnnoBoard.": Entry.Origin.SCORED in origins,
             "† Derived from the reported P and R.": any(c.derived for row in self.rows for c in row.cells),

@@ -27,7 +27,15 @@ def write(sheet: Sheet) -> str:
         lines = [r"\begingroup", size, *table, *legend, r"\endgroup"]
     else:
         table = [rf"\begin{{tabular}}{{{columns}}}", *_head(sheet), *body, r"\end{tabular}"]
-        lines = [r"\begin{table}[tbp]", r"\centering", caption, size, *table, *legend, r"\end{table}"]
+        lines = [
+            r"\begin{table}[tbp]",
+            r"\centering",
+            caption + r"\smallskip",
+            size,
+            *table,
+            *legend,
+            r"\end{table}",
+        ]
     needs = rf"% Needs \usepackage{{booktabs{',longtable' * is_long}}} and the references in {slug}.bib."
     return "\n".join([f"% {sheet.citation.url}", needs, *lines, ""])
 

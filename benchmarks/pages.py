@@ -1,0 +1,144 @@
+"""Every page, export and chart on boards of 30 and 10,000 entries, under the site's gunicorn settings.
+
+python -m benchmarks.pages [--postgresql]
+"""
+
+import itertools
+import logging
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import django
+import httpx
+
+from tests.support.services import PostgreSQL, eventually, free_port
+
+from .load import throughput
+from .timing import best_time, duration, print_setting, print_table
+
+SIZES = {"small": 30, "large": 10_000}
+ROUNDS, ROUND_SECONDS = 5, 1.5
+_fresh = itertools.count()
+
+
+def fill(slug: str) -> dict[str, str]:
+    """Makes a board of Corel5k's size, and returns its addresses by name."""
+    from django.utils import timezone
+
+    from leaderboard.exports.formats import FORMATS
+    from scoring.synthetic import make_benchmark
+    from tests.support.crowds import make_crowd
+    from tests.support.making import make_board
+
+    benchmark = make_benchmark(images=500, words=260, train_images=4500)
+    entries = make_crowd(make_board(slug, hidden=False, benchmark=benchmark), SIZES[slug])
+    scored = [f"entry={entry.pk}" for entry in entries if entry.origin == "scored"]
+    board = f"/boards/{slug}"
+    return {
+        "board": f"{board}/",
+        "board, last page": f"{board}/?page=200",
+        "board, sorted by MAP": f"{board}/?sort=-map",
+        "board, searched": f"{board}/?q=team+1",
+        "board, best of each submitter": f"{board}/?show=best",
+        "board, as of a day": f"{board}/?as_of={timezone.now().date()}",
+        "entry": entries[0].get_absolute_url(),
+        "compare two": "/compare/?" + "&".join(scored[:2]),
+        "compare five": "/compare/?" + "&".join(scored[:5]),
+        **{f"export .{extension}": f"{board}.{extension}" for extension in FORMATS},
+        "export .tex, five rows": f"{board}.tex?" + "&".join(scored[:5]),
+        **{
+            f"chart {name}.{extension}": f"{board}/charts/{name}.{extension}"
+            for name in ("by-year", "precision-recall")
+            for extension in ("svg", "pdf")
+        },
+    }
+
+
+@contextmanager
+def serving() -> Iterator[httpx.Client]:
+    address = f"127.0.0.1:{free_port()}"
+    command = ["gunicorn", "-c", "python:leaderboard.gunicorn", "--bind", address, "benchmarks.pages_site"]
+    with subprocess.Popen([sys.executable, "-m", *command]) as server:
+        try:
+            with httpx.Client(base_url=f"http://{address}", timeout=60, trust_env=False) as client:
+                eventually(lambda: client.get("/"), ignoring=httpx.TransportError)
+                yield client
+        finally:
+            server.terminate()
+
+
+def uncached(client: httpx.Client, address: str) -> float:
+    """A parameter that the site ignores makes each address a new one."""
+
+    def fetch() -> None:
+        client.get(f"{address}{'&' if '?' in address else '?'}fresh={next(_fresh)}").raise_for_status()
+
+    fetch()
+    return best_time(fetch, budget=1.5)
+
+
+def warm_against_constant(client: httpx.Client, folder: Path, slug: str) -> list[str]:
+    paths, port = (f"/boards/{slug}/", f"/constant/{slug}/"), client.base_url.port or 80
+    (folder / f"{slug}.html").write_bytes(page := client.get(paths[0]).content)
+    assert client.get(paths[1]).content == page
+    # Taking turns spreads the machine's noise over both. The first round warms each worker.
+    rounds = [[throughput(port, path, ROUND_SECONDS) for path in paths] for _ in range(ROUNDS + 1)][1:]
+    board, constant = (statistics.median(rate for rate, _ in side) for side in zip(*rounds, strict=True))
+    load = max(share for both in rounds for _, share in both)
+    return [f"{SIZES[slug]:,}", f"{board:,.0f}", f"{constant:,.0f}", f"{board / constant:.2f}", f"{load:.0%}"]
+
+
+def small_against_large(client: httpx.Client, name: str, addresses: list[str]) -> list[str]:
+    small, large = (uncached(client, address) for address in addresses)
+    return [name, duration(small), duration(large), f"{large / small:.1f}x"]
+
+
+def measure(folder: Path) -> None:
+    from django.db import connection
+
+    from leaderboard.preparing import prepare
+
+    prepare()
+    small, large = map(fill, SIZES)
+    if connection.vendor == "postgresql":
+        # As autovacuum would have by the time a board is this large.
+        connection.cursor().execute("VACUUM ANALYZE")
+    print_setting("django", "gunicorn", "matplotlib")
+    with serving() as client:
+        print_table(
+            f"A visitor's warm board page, against a constant view of the same bytes ({connection.vendor})",
+            ["entries", "board, per second", "constant, per second", "ratio", "client's use of a core"],
+            (warm_against_constant(client, folder, slug) for slug in SIZES),
+        )
+        print_table(
+            "Uncached",
+            ["page", *(f"{size:,} entries" for size in SIZES.values()), "ratio"],
+            (small_against_large(client, name, [small[name], large[name]]) for name in small),
+        )
+        others = ("/", "/metrics/", "/references/", "/references.bib", "/how-to-submit/")
+        rows = ([address, duration(uncached(client, address))] for address in others)
+        print_table("Uncached, with both boards on the site", ["page", "time"], rows)
+
+
+def main() -> None:
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        database = stack.enter_context(PostgreSQL()).new_database() if "--postgresql" in sys.argv else ""
+        for name in [name for name in os.environ if name.startswith("ANNOBOARD_") or name == "REDIS_URL"]:
+            del os.environ[name]
+        os.environ.update(
+            ANNOBOARD_DATA_DIR=folder, DATABASE_URL=database, DJANGO_SETTINGS_MODULE="leaderboard.settings"
+        )
+        django.setup()
+        logging.disable(logging.WARNING)
+        measure(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

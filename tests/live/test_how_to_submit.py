@@ -1,0 +1,63 @@
+"""The lines that the page offers for copying, run as they stand."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import scoring
+from leaderboard.truth.sandbox import sandbox_benchmark
+from scoring.synthetic import make_scores
+from tests.support.making import npy
+from tests.support.needs import ROOT, program
+
+
+@pytest.fixture(scope="module")
+def api(embedded_site):
+    return embedded_site.api()
+
+
+@pytest.fixture
+def run(embedded_site, api, tmp_path):
+    def run_lines(name, *command, before=""):
+        lines = re.search(
+            rf'<pre id="{name}"><code>(.*?)</code>', embedded_site.get("/how-to-submit/").text, re.DOTALL
+        )
+        env = {
+            **embedded_site.env,
+            "ANNOBOARD_TOKEN": api.token,
+            "PYTHONPATH": str(ROOT),
+            "no_proxy": "127.0.0.1",
+        }
+        script = before + html.unescape(lines[1])
+        done = subprocess.run([*command, script], cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run_lines
+
+
+def metrics_of(path):
+    return scoring.score(sandbox_benchmark(), path).metrics
+
+
+def test_the_python_lines_print_the_metrics(run, tmp_path):
+    assert run("python", sys.executable, "-c").strip() == str(metrics_of(tmp_path / "scores.npy"))
+
+
+def test_the_command_and_curl_submit_the_file(run, api, tmp_path):
+    (path := tmp_path / "scores.npy").write_bytes(npy(make_scores(sandbox_benchmark(), seed=8)))
+    program("curl")
+    assert api.result(json.loads(run("curl", "sh", "-c"))["id"])["metrics"] == metrics_of(path)
+    this_checkouts = f'annoscore() {{ "{sys.executable}" -m scoring "$@"; }}\n'
+    assert f"{metrics_of(path)['f1']:.3f}" in run("command", "sh", "-c", before=this_checkouts)
+
+
+@pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
+def test_the_matlab_lines_submit_the_file(run, api, tmp_path):
+    submission = re.search(r"id = (\S+)", run("matlab", "octave-cli", "--norc", "--eval"))[1]
+    assert api.result(submission)["metrics"] == metrics_of(tmp_path / "scores.mat")

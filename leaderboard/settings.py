@@ -140,7 +140,8 @@ else:
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # IMMEDIATE takes the write lock at the start, which stands in for PostgreSQL's row locks.
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
+        # Mapped into memory, a long table is read faster, and all threads share its pages.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=268435456",
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }

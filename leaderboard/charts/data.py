@@ -1,10 +1,13 @@
 """Which charts a board has, and the points on each. Nothing here needs Matplotlib."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from django.db.models import F
 
 from scoring.protocols import Protocol
 
+from ..tables.figures import Figure
 from ..tables.query import TableQuery
 
 MOST_LABELS = 30
@@ -31,35 +34,28 @@ class Chart:
     """In the order in which they get a label, while there is room."""
 
 
-def _ranked(query: TableQuery) -> Iterable[tuple[str, str, int, float, dict[str, float]]]:
+def _ranked(query: TableQuery, x: F | Figure, y: F | Figure) -> list[tuple[float, float, str, str]]:
     # These fields are public even for an anonymous entry, and whole rows would take ten times as long.
     ranked = query.entries().exclude(lead=None).order_by("-lead", "id")
-    return ranked.values_list("method", "origin", "year", "lead", "figures")
+    return [point for point in ranked.values_list(x, y, "origin", "method") if None not in point]
 
 
 def _best_of_each_year(query: TableQuery) -> tuple[Point, ...]:
-    best: dict[int, Point] = {}
-    for method, origin, year, lead, _ in _ranked(query):
-        if year not in best:
-            best[year] = Point(year, lead, origin, method)
-    return tuple(best.values())
+    best: dict[float, tuple[float, float, str, str]] = {}
+    for point in _ranked(query, F("year"), F("lead")):
+        best.setdefault(point[0], point)
+    return tuple(Point(*point) for point in best.values())
 
 
 def _precision_and_recall(query: TableQuery) -> tuple[Point, ...]:
-    found = [
-        (figures["recall"], figures["precision"], origin, method)
-        for method, origin, _, _, figures in _ranked(query)
-        if "recall" in figures and "precision" in figures
-    ]
-    if len(found) > MOST_LABELS:
-        width, height = (
-            max(max(axis) - min(axis), 0.01) * GRAIN for axis in list(zip(*found, strict=True))[:2]
-        )
-        firsts = {
-            (x // width, y // height, kind): (x, y, kind) for x, y, kind, _ in reversed(found[MOST_LABELS:])
-        }
-        found[MOST_LABELS:] = [(*point, "") for point in firsts.values()]
-    return tuple(Point(*point) for point in found)
+    ranked = _ranked(query, Figure("recall"), Figure("precision"))
+    named, rest = [Point(*point) for point in ranked[:MOST_LABELS]], ranked[MOST_LABELS:]
+    if not rest:
+        return tuple(named)
+    xs, ys, *_ = zip(*rest, strict=True)
+    width, height = (max(max(values) - min(values), 0.01) * GRAIN for values in (xs, ys))
+    apart = {(x // width, y // height, origin): (x, y, origin) for x, y, origin, _ in rest}
+    return (*named, *(Point(*point, label="") for point in apart.values()))
 
 
 def charts_of(protocol: Protocol) -> dict[str, Chart]:

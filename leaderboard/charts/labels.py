@@ -33,7 +33,7 @@ def _boxes(centres: Floats, radius: float) -> Floats:
 
 
 def _crosses(line: Floats, boxes: Floats) -> bool:
-    return any(_touches(point, point, boxes) for point in line)
+    return bool(((boxes[:, None, :2] < line) & (boxes[:, None, 2:] > line)).all(axis=2).any())
 
 
 def place_labels(markers: Floats, sizes: Floats, frame: Floats, steps: Floats) -> list[Place | None]:
@@ -58,6 +58,8 @@ def _along(start: Floats, end: Floats) -> Floats:
 
 
 def _find_place(marker: Floats, half: Floats, frame: Floats, dots: Floats, written: Floats) -> Place | None:
+    reach = 2 * half + DISTANCES[-1] + MARKER_RADIUS
+    dots = dots[((dots[:, :2] < marker + reach) & (dots[:, 2:] > marker - reach)).all(axis=1)]
     # Markers that overlap this one are in the way of every line from it.
     apart = np.abs(dots[:, :2] + MARKER_RADIUS - marker).max(axis=1) > MARKER_RADIUS
     for distance in DISTANCES:

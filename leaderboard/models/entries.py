@@ -1,10 +1,10 @@
+import re
 from collections.abc import Iterable
 from typing import Any, Self
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.db.models import Q, Value
-from django.db.models.functions import Concat
 from django.urls import reverse
 from django.utils import timezone
 from simple_history.manager import HistoricalQuerySet
@@ -16,7 +16,8 @@ from .fields import validate_link
 from .submissions import Evaluation, Submission
 
 Viewer = User | AnonymousUser
-LISTED = Q(state="listed", stale=False)
+# A plain False becomes “NOT stale”, with which SQLite sorts the table anew instead of reading its index.
+LISTED = Q(state="listed", stale=Value(False))
 
 
 class EntryQuerySet(models.QuerySet[Any]):
@@ -38,9 +39,16 @@ class EntryQuerySet(models.QuerySet[Any]):
         return self if viewer.is_staff else self.filter(LISTED | Q(owner=viewer))
 
     def citing(self, keys: Iterable[str]) -> Self:
-        padded = Concat(Value(" "), "ref", Value(" "), "src", Value(" "), output_field=models.TextField())
-        cites = Q(*(Q(cited__contains=f" {key} ") for key in keys), _connector=Q.OR)
-        return self.alias(cited=padded).filter(cites) if cites else self.none()
+        if not (keys := list(keys)):
+            return self.none()
+        among_others = f"(^| )({'|'.join(map(re.escape, keys))})( |$)"
+        # Few entries cite several papers, and only those meet the slow pattern.
+        return self.filter(
+            Q(ref__in=keys)
+            | Q(src__in=keys)
+            | Q(ref__contains=" ") & Q(ref__regex=among_others)
+            | Q(src__contains=" ") & Q(src__regex=among_others)
+        )
 
 
 class PastEntryQuerySet(HistoricalQuerySet, EntryQuerySet):

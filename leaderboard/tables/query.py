@@ -4,16 +4,16 @@ from datetime import UTC, datetime, time
 from typing import Any
 
 from django import forms
-from django.db.models import BigIntegerField, Case, Count, F, FloatField, Max, Q, When, Window
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast, Lower, RowNumber
+from django.db.models import BigIntegerField, Case, Count, F, Max, Q, When, Window
+from django.db.models.functions import Lower, RowNumber
 
 from ..models import Board, Entry, Reference
 from ..models.entries import EntryQuerySet, Viewer
 from ..refusals import invalid
+from .figures import Figure
 
 TEXT_COLUMNS = ("method", "ref", "src")
-MOST_PAPERS_SEARCHED = 100
+MOST_PAPERS_SEARCHED = 500
 
 
 def _choice(label: str, *choices: tuple[str, str]) -> forms.ChoiceField:
@@ -82,7 +82,7 @@ class TableQuery(forms.Form):
         if column in ("ref", "src"):
             return Case(When(Q(anonymous=False) & ~Q(**{column: ""}), then=Lower(column)))
         special = {"method": Lower("method"), "year": F("year"), self.board.protocol.lead: F("lead")}
-        return special.get(column, Cast(KT(f"figures__{column}"), FloatField()))
+        return special.get(column, Figure(column))
 
     def _source(self) -> EntryQuerySet:
         if day := self.cleaned_data["as_of"]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from scoring.protocols import Metric, Protocol
@@ -13,6 +14,12 @@ from scoring.protocols import Metric, Protocol
 from ..disclosure import HIDDEN_DECIMALS, released_metrics
 from ..literature.references import by_key
 from ..models import Edition, Entry, Evaluation, Reference
+
+# All that `rows_for` reads of an entry.
+FIELDS = (
+    *("id", "method", "origin", "state", "anonymous", "authors", "ref", "src", "code_url", "description"),
+    *("note", "outside_data", "year", "edition_id", "attempts", "short", "figures", "printed"),
+)
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,8 @@ def rows_for(
     entries: Iterable[Any], protocol: Protocol, best: Mapping[str, float | None] | None = None
 ) -> list[Row]:
     """Rows for present or past entries of one protocol, in a constant number of queries."""
-    entries = list(entries)
+    # Plain tuples take a fraction of the time that models take to build.
+    entries = list(entries.values_list(*FIELDS, named=True) if isinstance(entries, QuerySet) else entries)
     references = by_key(key for entry in entries for key in f"{entry.ref} {entry.src}".split())
     editions = Edition.objects.with_truth().in_bulk()
 

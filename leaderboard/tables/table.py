@@ -40,4 +40,4 @@ def table_page(query: TableQuery, number: Any = 1, size: int = PAGE_SIZE) -> Tab
     paginator = Paginator(query.entries(), size)
     paginator.count = count
     page = paginator.get_page(number)
-    return Table(query, page, rows_for(page, query.board.protocol, best))
+    return Table(query, page, rows_for(page.object_list, query.board.protocol, best))

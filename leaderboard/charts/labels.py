@@ -15,6 +15,8 @@ DISTANCES = (NEAREST, 13, 21, 30, 42, 56)
 _ANGLES = np.radians([a + turn for a in (0, 90, 45, 135, 22, 158, 68, 112) for turn in (0, 180)])
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).round(9)
 LEADER_STEP = 1.5
+# Two labels on one line must not read as one.
+WORD_SPACE = 4
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def place_labels(markers: Floats, sizes: Floats, frame: Floats, steps: Floats) -
     for marker, size in zip(markers, sizes, strict=False):
         places.append(place := _find_place(marker, size / 2 + PADDING, frame, dots, written))
         if place:
-            box = np.hstack([place.centre - size / 2 - PADDING, place.centre + size / 2 + PADDING])
+            half = size / 2 + PADDING + (WORD_SPACE, 0)
+            box = np.hstack([place.centre - half, place.centre + half])
             line = [] if place.leader is None else [_boxes(_along(*place.leader), PADDING)]
             written = np.vstack([written, box, *line])
     return places

@@ -25,7 +25,7 @@ def api(embedded_site):
 def run(embedded_site, api, tmp_path):
     def run_lines(name, *command, before=""):
         lines = re.search(
-            rf'<pre id="{name}"><code>(.*?)</code>', embedded_site.get("/how-to-submit/").text, re.DOTALL
+            rf' id="{name}"><code>(.*?)</code>', embedded_site.get("/how-to-submit/").text, re.DOTALL
         )
         env = {
             **embedded_site.env,

@@ -23,7 +23,7 @@ from .load import throughput
 from .timing import best_time, duration, print_setting, print_table
 
 SIZES = {"small": 30, "large": 10_000}
-ROUNDS, ROUND_SECONDS = 5, 1.5
+ROUNDS, ROUND_SECONDS = 15, 0.5
 _fresh = itertools.count()
 
 
@@ -90,8 +90,9 @@ def warm_against_constant(client: httpx.Client, folder: Path, slug: str) -> list
     # Taking turns spreads the machine's noise over both. The first round warms each worker.
     rounds = [[throughput(port, path, ROUND_SECONDS) for path in paths] for _ in range(ROUNDS + 1)][1:]
     board, constant = (statistics.median(rate for rate, _ in side) for side in zip(*rounds, strict=True))
+    ratio = statistics.median(ours / theirs for (ours, _), (theirs, _) in rounds)
     load = max(share for both in rounds for _, share in both)
-    return [f"{SIZES[slug]:,}", f"{board:,.0f}", f"{constant:,.0f}", f"{board / constant:.2f}", f"{load:.0%}"]
+    return [f"{SIZES[slug]:,}", f"{board:,.0f}", f"{constant:,.0f}", f"{ratio:.2f}", f"{load:.0%}"]
 
 
 def small_against_large(client: httpx.Client, name: str, addresses: list[str]) -> list[str]:
@@ -113,7 +114,13 @@ def measure(folder: Path) -> None:
     with serving() as client:
         print_table(
             f"A visitor's warm board page, against a constant view of the same bytes ({connection.vendor})",
-            ["entries", "board, per second", "constant, per second", "ratio", "client's use of a core"],
+            [
+                "entries",
+                "board, per second",
+                "constant, per second",
+                "median ratio",
+                "client's use of a core",
+            ],
             (warm_against_constant(client, folder, slug) for slug in SIZES),
         )
         print_table(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.db import models, transaction
-from simple_history.utils import bulk_update_with_history
+from simple_history.utils import bulk_create_with_history, bulk_update_with_history
 
 from .entries.deriving import DERIVED, derive
 from .models import Entry, Stamp, User
@@ -45,3 +45,9 @@ def change_entries(entries: Sequence[Entry], by: User | None, why: str, fields: 
         bulk_update_with_history(
             entries, Entry, [*fields, *DERIVED], batch_size=200, default_user=by, default_change_reason=why
         )
+
+
+def add_entries(entries: Sequence[Entry], by: User | None, why: str) -> None:
+    with changing_tables():
+        derive(entries)
+        bulk_create_with_history(entries, Entry, batch_size=200, default_user=by, default_change_reason=why)

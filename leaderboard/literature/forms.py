@@ -7,14 +7,16 @@ from django.core.exceptions import ValidationError
 
 from ..models import Reference
 from ..models.fields import validate_link
-from .bibtex import bare_doi, parse_bibtex
+from .bibtex import bare_doi, parse_bibtex, problems_of
 
 TYPED = ("paper_title", "paper_authors", "paper_year", "paper_venue", "paper_url")
 
 
-def bibtex_field(label: str) -> forms.CharField:
-    widget = forms.Textarea({"rows": 4, "spellcheck": "false", "class": "code"})
-    return forms.CharField(label=label, required=False, max_length=20_000, widget=widget)
+def bibtex_field(
+    label: str, *, required: bool = False, max_length: int = 20_000, rows: int = 4
+) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows, "spellcheck": "false", "class": "code"})
+    return forms.CharField(label=label, required=required, max_length=max_length, widget=widget)
 
 
 class PaperFields(forms.Form):
@@ -44,11 +46,8 @@ class PaperFields(forms.Form):
         reference, *others = parse_bibtex(data["bibtex"]) if data.get("bibtex") else [self._typed_paper()]
         if others:
             raise ValidationError("Paste one BibTeX entry only.")
-        try:
-            reference.clean_fields(exclude=["key"])
-        except ValidationError as error:
-            problems = [f"The paper's {name}: {' '.join(text)}" for name, text in error.message_dict.items()]
-            raise ValidationError(problems) from error
+        if problems := problems_of(reference):
+            raise ValidationError(problems)
         return reference
 
     def _typed_paper(self) -> Reference:
@@ -59,7 +58,7 @@ class PaperFields(forms.Form):
             validate_link(link)
         return Reference(
             title=data.get("paper_title", ""),
-            authors="\n".join(_family_first(name) for name in _split_names(data.get("paper_authors", ""))),
+            authors=author_lines(data.get("paper_authors", "")),
             year=data.get("paper_year"),  # type: ignore[misc]  # Validation names what is missing.
             venue=data.get("paper_venue", ""),
             doi=link if is_doi else "",
@@ -67,12 +66,17 @@ class PaperFields(forms.Form):
         )
 
 
+def author_lines(typed: str) -> str:
+    """Typed names as a reference stores them."""
+    return "\n".join(map(_family_first, _split_names(re.sub(r",? et al\.?$", " and others", typed))))
+
+
 def _split_names(text: str) -> list[str]:
     names = []
     for piece in re.split(r";|\s(?:and|&)\s", text):
         parts = [part.strip() for part in piece.split(",") if part.strip()]
         # “Ada Byron, Alan Turing” is two people; “Byron, Ada” and “de Freitas, J. F.” are one.
-        if all(" " in part and not part.endswith(".") for part in parts):
+        if all(" " in part and part[0].isupper() and not part.endswith(".") for part in parts):
             names += parts
         elif len(parts) <= 2:
             names.append(", ".join(parts))
@@ -84,5 +88,8 @@ def _split_names(text: str) -> list[str]:
 
 
 def _family_first(name: str) -> str:
-    given, _, family = name.rpartition(" ")
-    return f"{family}, {given}" if given and "," not in name else name
+    """As in BibTeX, the family name starts at the first word in lower case, or else is the last."""
+    words = name.split()
+    particles = [place for place, word in enumerate(words) if word.islower() and not name.islower()]
+    start = min([*particles, len(words) - 1])
+    return f"{' '.join(words[start:])}, {' '.join(words[:start])}" if start > 0 and "," not in name else name

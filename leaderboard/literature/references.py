@@ -2,8 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
@@ -50,3 +51,19 @@ def add_reference(reference: Reference, by: User) -> Reference:
         known = Reference.objects.filter(Q(pk__in=cited_publicly()) | Q(added_by=by), merged_into=None)
         duplicate = find_duplicate(reference, known)
         return duplicate or change(reference, by, "Added with an entry", key=free_key(reference), added_by=by)
+
+
+def known_keys() -> dict[str, Reference]:
+    """Every key, in lower case, with the reference that it stands for today."""
+    references = Reference.objects.select_related("merged_into").only("key", "merged_into__key")
+    return {reference.key.lower(): reference.merged_into or reference for reference in references}
+
+
+def resolve_keys(typed: str, known: Mapping[str, Reference]) -> str:
+    """Typed keys as an entry stores them."""
+    keys = re.findall(r"[^\s,;]+", typed)
+    if unknown := [key for key in keys if key.lower() not in known]:
+        raise ValidationError(
+            f"No reference has the key {' or '.join(unknown)}. Add it under References first."
+        )
+    return " ".join(dict.fromkeys(known[key.lower()].key for key in keys))

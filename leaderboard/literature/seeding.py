@@ -1,14 +1,14 @@
 """The site's initial content: boards, published results and their references."""
 
-import csv
 import tomllib
 from pathlib import Path
 
-from ..changes import change, changing_tables
-from ..models import Board, Dataset, Entry, Seeded
+from ..changes import add_entries, change, changing_tables
+from ..models import Board, Dataset, Seeded
 from ..truth.importing import DEFAULT_EDITION, import_truth
 from ..truth.sandbox import sandbox_benchmark
 from .bibtex import parse_bibtex
+from .reported import read_reported
 
 PUBLISHED = Path(__file__).parent / "published"
 WHY = "Initial content"
@@ -39,14 +39,5 @@ def seed() -> None:
         for reference in parse_bibtex(_read("references.bib")):
             change(reference, None, WHY)
         for name in ("annotation.csv", "categorization.csv"):
-            for row in csv.DictReader(_read(name).splitlines()):
-                board = boards[row["board"]]
-                entry = Entry(
-                    board=board,
-                    origin=Entry.Origin.REPORTED,
-                    state=Entry.State.LISTED,
-                    printed={m.key: row[m.key] for m in board.protocol.metrics if row.get(m.key)},
-                    **{field: row.get(field, "") for field in ("method", "ref", "src", "note")},
-                )
-                change(entry, None, WHY)
+            add_entries([entry for _, entry in read_reported((PUBLISHED / name).read_bytes())], None, WHY)
         import_truth(boards["sandbox"], DEFAULT_EDITION, sandbox_benchmark(), hidden=False, why=WHY)

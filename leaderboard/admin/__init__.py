@@ -1,0 +1,1 @@
+"""The curators' pages. They ask and show; `curation` does the work."""

@@ -1,8 +1,7 @@
-from allauth.account.decorators import secure_admin_login
-from django.contrib import admin
 from django.urls import include, path
 
 from .accounts import views as accounts
+from .admin.site import site as curation
 from .analysis import views as analysis
 from .api.reference import reference_page
 from .api.root import api
@@ -11,14 +10,12 @@ from .entries import owner_views
 from .entries import views as entries
 from .exports import views as exports
 from .guide import views as guide
+from .history import views as history
 from .literature import views as literature
 from .operations import views as operations
 from .submissions import views as submissions
 from .tables import views as tables
 from .truth import downloads
-
-# One way in, with one set of rate limits.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
 urlpatterns = [
     path("", tables.home, name="home"),
@@ -26,6 +23,8 @@ urlpatterns = [
     path("boards/<slug:slug>/", tables.board_page, name="board"),
     path("boards/<slug:slug>/files/<slug:edition>/<str:name>", downloads.download, name="download"),
     path("boards/<slug:slug>/propose/", literature.propose_page, name="propose"),
+    path("boards/<slug:slug>/history/", history.history_page, name="board_history"),
+    path("boards/<slug:slug>/feed.atom", history.feed, name="board_feed"),
     # Comparing and citing
     path("boards/<slug:slug>.<str:extension>", exports.export, name="export"),
     path("boards/<slug:slug>/charts/<slug:name>.<slug:extension>", charts.chart, name="chart"),
@@ -47,7 +46,7 @@ urlpatterns = [
     path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("account/delete/", accounts.delete, name="delete_account"),
     path("accounts/", include("allauth.urls")),
-    path("admin/", admin.site.urls),
+    path("admin/", curation.urls),
     path("api/v1/docs", reference_page, name="api_reference"),
     path("api/v1/", api.urls),
     path("healthz", operations.healthz, name="healthz"),

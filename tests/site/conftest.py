@@ -8,6 +8,7 @@ from django.db import connections
 from leaderboard.models import Board
 from leaderboard.preparing import prepare
 from tests.support import making
+from tests.support.curating import Curator
 
 
 @pytest.fixture(scope="session")
@@ -55,3 +56,8 @@ def hidden():
 def reviewed():
     """Public truth, with review."""
     return making.make_board("reviewed", hidden=False, review=True)
+
+
+@pytest.fixture
+def admin(curator):
+    return Curator(curator)

@@ -1,0 +1,75 @@
+"""A curator's whole path in the browser, with no shell."""
+
+from playwright.sync_api import expect
+
+import scoring
+from scoring.folders import pack_benchmark
+from scoring.synthetic import make_benchmark, make_scores
+from tests.support.browsing import add_to_table, sign_in, sign_up, upload
+from tests.support.making import npy
+from tests.support.services import eventually
+
+
+def save(page, reason):
+    page.get_by_label("Reason").fill(reason)
+    page.get_by_role("button", name="Save", exact=True).click()
+
+
+def upload_truth(page, path, benchmark):
+    path.write_bytes(pack_benchmark(benchmark))
+    page.get_by_label("Zip of a benchmark folder").set_input_files(path)
+    page.get_by_label("Reason").fill("The labels as released")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("row", name="Test images").first).to_contain_text("80")
+    page.get_by_role("button", name="Put into effect").click()
+
+
+def test_from_an_empty_dataset_to_an_approved_entry_and_a_rescored_table(site, new_page, tmp_path):
+    first, corrected = (make_benchmark(images=80, words=15, seed=seed) for seed in (1, 2))
+    scores = make_scores(first, seed=1)
+    before, after = (f"{scoring.score(truth, scores).metrics['map']:.3f}" for truth in (first, corrected))
+    assert before != after
+    curator, researcher, visitor = new_page(), new_page(), new_page()
+
+    sign_in(curator, site, "curator@localhost", site.curator_password)
+    curator.get_by_role("link", name="Curate").click()
+    curator.get_by_role("link", name="A dataset").click()
+    curator.get_by_label("Name").fill("Birds")
+    save(curator, "A new benchmark")
+    curator.get_by_label("Title").press_sequentially("Birds")
+    curator.get_by_label("Review").check()
+    save(curator, "Its first table")
+    upload_truth(curator, tmp_path / "first.zip", first)
+    expect(curator.get_by_role("heading", name="Edition default")).to_contain_text("hidden")
+
+    (path := tmp_path / "scores.npy").write_bytes(npy(scores))
+    sign_up(researcher, site, "birder@example.org")
+    upload(researcher, site, "birds", path, "BirdNet")
+    add_to_table(researcher)
+    expect(researcher.locator("tr:target")).to_contain_text("BirdNet")
+    visitor.goto(f"{site.url}/boards/birds/")
+    table = visitor.locator("table.results")
+    expect(table).to_contain_text("No entries yet")
+
+    curator.get_by_role("link", name="Overview").click()
+    curator.get_by_role("link", name="1 new entry to review").click()
+    curator.get_by_role("region", name="BirdNet").get_by_role("button", name="Approve").click()
+    expect(curator.get_by_text("Nothing is waiting for review")).to_be_visible()
+    visitor.reload()
+    expect(table.get_by_role("row", name="BirdNet").locator(".figure").nth(4)).to_have_text(before)
+
+    curator.get_by_role("link", name="Overview").click()
+    curator.get_by_role("row", name="Birds").get_by_role("link", name="default (hidden)").click()
+    upload_truth(curator, tmp_path / "corrected.zip", corrected)
+    eventually(lambda: "were rescored" in site.get("/boards/birds/feed.atom").text)
+    visitor.reload()
+    expect(table.get_by_role("row", name="BirdNet").locator(".figure").nth(4)).to_have_text(after)
+    visitor.get_by_role("link", name="change history").click()
+    expect(visitor.locator(".events li")).to_contain_text(["were rescored", "BirdNet joined", "was added"])
+
+    curator.get_by_role("link", name="Entries").click()
+    curator.get_by_role("link", name="BirdNet").click()
+    curator.get_by_role("button", name="Hide").click()
+    curator.get_by_label("Reason").fill("A trial")
+    curator.get_by_role("button", name="Hide").click()
+    expect(curator.get_by_role("row", name="BirdNet")).to_contain_text("hidden by a curator")

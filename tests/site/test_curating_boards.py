@@ -1,0 +1,86 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from leaderboard.models import Board, Edition
+from leaderboard.storage import stored_names
+from scoring.synthetic import make_benchmark
+from tests.support.curating import fresh
+from tests.support.making import make_entry, work_off
+
+CORRECTED = make_benchmark(images=60, words=12, train_images=100, seed=4)
+
+
+def edition_of(board):
+    return Edition.objects.get(board=board)
+
+
+def act(admin, board, action):
+    admin.post(f"truth/{board.slug}/default/{action}/", confirmed="", why="Because")
+    work_off()
+
+
+def test_slug_and_protocol_stay_while_settings_change(admin, sandbox, client):
+    admin.edit(sandbox, slug="moved", protocol_key="categorization", is_open=False, quota=2, review=True)
+    board = fresh(sandbox)
+    assert (board.slug, board.protocol_key, board.daily_quota, board.review) == (
+        "sandbox",
+        "annotation",
+        2,
+        True,
+    )
+    assert "The curators have closed it" in client.get("/boards/sandbox/").text
+    assert admin.post(f"leaderboard/board/{board.pk}/delete/", confirmed="", why="x").status_code == 409
+
+
+def test_truth_is_previewed_in_counts_and_hidden_by_default(admin):
+    board, staged = Board.objects.get(slug="corel30k"), stored_names("staged")
+    preview = admin.preview_truth(board, make_benchmark(images=77, words=["canary", "b", "c", "d", "e", "f"]))
+    assert ("Test images", None, 77) in preview.context["counts"]
+    assert "canary" not in preview.text
+    assert not board.editions.exists()
+    ticket = preview.context["ticket"]
+    assert "Upload the zip again" in admin.post("truth/psu/", ticket=ticket).text
+    admin.post("truth/corel30k/", ticket=ticket)
+    assert (edition_of(board).truth.images, edition_of(board).truth.hidden) == (77, True)
+    assert stored_names("staged") == staged
+    assert "Upload the zip again" in admin.post("truth/corel30k/", ticket=ticket).text
+
+
+def test_a_zip_that_does_not_fit_is_refused(admin):
+    assert (
+        "needs categories.csv"
+        in admin.preview_truth(Board.objects.get(slug="psu-categories"), CORRECTED).text
+    )
+    response = admin.post("truth/psu/", file=SimpleUploadedFile("x.zip", b"text"), edition="default", why="x")
+    assert "zip" in response.context["form"].errors["file"][0]
+
+
+def test_a_correction_rescores_with_progress_and_can_be_taken_back(admin, user, hidden):
+    entry, first = make_entry(user, hidden), edition_of(hidden).truth
+    assert "0 of 1 files" in admin.upload_truth(hidden, CORRECTED).text
+    assert "0 of 1</strong> files rescored" in admin.get("").text
+    work_off()
+    assert fresh(entry).figures != entry.figures
+    act(admin, hidden, first.pk)
+    assert (edition_of(hidden).truth, fresh(entry).figures) == (first, entry.figures)
+
+
+def test_going_back_never_makes_hidden_truth_public(admin, user, hidden):
+    entry = make_entry(user, hidden)
+    act(admin, hidden, "publish")
+    public = edition_of(hidden).truth
+    assert not fresh(entry).evaluation.truth.hidden
+    act(admin, hidden, "hide")
+    admin.upload_truth(hidden, CORRECTED)
+    act(admin, hidden, public.pk)
+    assert (edition_of(hidden).truth.sha256, edition_of(hidden).truth.hidden) == (public.sha256, True)
+
+
+def test_files_that_no_longer_fit_are_listed_and_can_be_tried_again(admin, user, hidden):
+    make_entry(user, hidden, "Outgrown")
+    larger = make_benchmark(images=61, words=12)
+    assert "no longer fit will leave" in admin.preview_truth(hidden, larger).text
+    admin.upload_truth(hidden, larger)
+    work_off()
+    assert "file no longer fits" in admin.get("").text
+    assert "Outgrown" in admin.get("leaderboard/submission/?fit=no").text
+    assert "0 of 1 files" in admin.post("truth/secret/default/rescore/", confirmed="", why="Again").text

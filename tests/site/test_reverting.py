@@ -1,0 +1,88 @@
+import pytest
+
+from leaderboard.accounts.deletion import delete_account
+from leaderboard.entries import owning
+from leaderboard.models import Board, Entry, Reference
+from scoring.synthetic import make_benchmark
+from tests.support.curating import fresh, last_change
+from tests.support.making import make_entry, work_off
+
+
+@pytest.mark.parametrize(
+    ("find", "changes"),
+    [
+        (lambda: Entry.objects.filter(method="SML").first(), {"method": "LMS", "recall": "0.5"}),
+        (lambda: Board.objects.get(slug="corel5k"), {"quota": 3, "is_open": False}),
+        (lambda: Board.objects.get(slug="corel5k").dataset, {"name": "Coral"}),
+        (lambda: Reference.objects.get(key="feng2004"), {"year": 1999}),
+    ],
+    ids=["entry", "board", "dataset", "reference"],
+)
+def test_any_edit_can_be_reverted(admin, client, find, changes):
+    thing, before = find(), client.get("/api/v1/boards/corel5k").json()
+    stored = type(thing).objects.filter(pk=thing.pk).values()
+    original = stored.get()
+    admin.edit(thing, **changes)
+    assert stored.get() != original
+    history = admin.get(f"leaderboard/{thing._meta.model_name}/{thing.pk}/history/").text
+    assert f"revert/{last_change(thing).pk}/" in history
+    admin.revert(last_change(thing))
+    assert stored.get() == original
+    assert client.get("/api/v1/boards/corel5k").json() == before
+
+
+def test_a_revert_keeps_later_changes_and_refuses_to_overwrite_them(admin, user, sandbox):
+    entry = make_entry(user, sandbox, "First")
+    admin.edit(entry, method="Second")
+    second = last_change(entry)
+    admin.edit(entry, method="Third")
+    third = last_change(entry)
+    admin.edit(entry, note="Later")
+    assert "changed again since" in admin.revert(second).text
+    admin.revert(third)
+    assert (fresh(entry).method, fresh(entry).note) == ("Second", "Later")
+
+
+def test_a_revert_leaves_evaluation_and_anonymity_alone(admin, user, hidden):
+    entry = make_entry(user, hidden, "Named")
+    owning.revise(entry, user, {"method": "Blind", "anonymous": True})
+    edit = last_change(entry)
+    admin.upload_truth(hidden, make_benchmark(images=60, words=12, train_images=100, seed=4))
+    work_off()
+    rescored = fresh(entry).evaluation_id
+    assert rescored != entry.evaluation_id
+    assert "nothing that a curator may undo" in admin.revert(last_change(entry)).text
+    admin.revert(edit)
+    assert (fresh(entry).evaluation_id, fresh(entry).anonymous) == (rescored, True)
+
+
+def test_a_revert_does_not_undo_a_withdrawal(admin, user, sandbox):
+    entry = owning.withdraw(make_entry(user, sandbox), user)
+    assert "Only its owner" in admin.revert(last_change(entry)).text
+    assert fresh(entry).state == "withdrawn"
+
+
+def test_no_revert_brings_back_a_deleted_account(admin, user, sandbox):
+    entry = make_entry(user, sandbox, authors="Ada")
+    admin.edit(entry, authors="Ada Byron")
+    delete_account(user, user.email, withdraw=False)
+    for record in entry.history.exclude(history_type="+"):
+        admin.revert(record)
+    assert (fresh(entry).authors, fresh(entry).owner) == ("", None)
+
+
+def test_a_revert_does_not_list_unreviewed_text(admin, user, reviewed):
+    entry = make_entry(user, reviewed)
+    admin.approve_all()
+    admin.revert(last_change(entry))
+    unapproval = last_change(entry)
+    owning.revise(entry, user, {"description": "Buy pills"})
+    admin.revert(unapproval)
+    assert fresh(entry).state == "waiting"
+
+
+def test_a_bulk_action_is_reverted_in_bulk(admin):
+    entries = list(Entry.objects.filter(board__slug="corel30k"))
+    admin.act("hide", *entries)
+    admin.act("revert_latest", *entries)
+    assert {(fresh(entry).state, fresh(entry).verdict) for entry in entries} == {("listed", "")}

@@ -1,0 +1,66 @@
+from leaderboard.curation.reviewing import awaiting_review
+from leaderboard.entries import owning
+from leaderboard.literature.bibtex import parse_bibtex
+from tests.support.curating import fresh, last_change
+from tests.support.making import browser_of, make_entry
+
+
+def test_an_approved_entry_shows_on_the_next_request(admin, curator, user, reviewed, client):
+    entry = make_entry(user, reviewed, "Hopeful")
+    assert "Hopeful" not in client.get("/boards/reviewed/").text
+    assert "new entry to review" in admin.get("").text
+    admin.post("review/", approve=admin.seals()[0])
+    assert "Hopeful" in client.get("/boards/reviewed/").text
+    assert last_change(entry).history_user == curator
+    assert not awaiting_review()
+
+
+def test_declining_needs_a_reason_which_each_owner_gets_once(
+    admin, user, reviewed, mailoutbox, django_capture_on_commit_callbacks
+):
+    entries = [make_entry(user, reviewed, name) for name in ("One", "Two")]
+    assert "Give the owner a reason" in admin.post("review/", decline="", ticked=admin.seals()).text
+    with django_capture_on_commit_callbacks(execute=True):
+        admin.post("review/", decline="", ticked=admin.seals(), reason="Say what P & R mean")
+    assert [fresh(entry).state for entry in entries] == ["declined", "declined"]
+    [letter] = mailoutbox
+    assert letter.to == [user.email]
+    assert "Say what P & R mean" in letter.body
+    assert "Say what P &amp; R mean" in browser_of(user).get(entries[0].get_absolute_url()).text
+
+
+def test_an_approval_does_not_cover_text_changed_after_the_page_was_loaded(admin, user, reviewed):
+    entry = make_entry(user, reviewed, "Harmless")
+    [seen] = admin.seals()
+    owning.revise(entry, user, {"description": "Buy pills"})
+    assert "changed after you loaded" in admin.post("review/", approve=seen).text
+    assert fresh(entry).state == "waiting"
+    admin.approve_all()
+    owning.revise(entry, user, {"method": "Renamed"})
+    [seen] = admin.seals()
+    owning.revise(entry, user, {"method": "Pills"})
+    admin.post("review/", approve=seen)
+    assert fresh(entry).method == "Harmless"
+
+
+def test_an_edit_is_shown_before_and_after_and_applied_on_approval(admin, user, reviewed):
+    entry = make_entry(user, reviewed, "Old")
+    admin.approve_all()
+    [paper] = parse_bibtex("@misc{k, author={Byron, Ada}, title={Notes on Tagging}, year=1999}")
+    owning.revise(entry, user, {"method": "New", "ref": paper})
+    queue = admin.get("review/").text
+    assert "<del>Old</del><ins>New</ins>" in queue
+    assert "Ada Byron. Notes on Tagging. 1999." in queue
+    admin.approve_all()
+    entry = fresh(entry)
+    assert (entry.method, entry.ref, entry.year, entry.proposed) == ("New", "byron1999", 1999, None)
+    assert not awaiting_review()
+
+
+def test_a_declined_edit_leaves_the_entry_listed_as_it_was(admin, user, reviewed):
+    entry = make_entry(user, reviewed, "Old")
+    admin.approve_all()
+    owning.revise(entry, user, {"method": "New"})
+    admin.post("review/", decline=admin.seals()[0], reason="No")
+    entry = fresh(entry)
+    assert (entry.method, entry.state, entry.proposed, entry.verdict) == ("Old", "listed", None, "No")

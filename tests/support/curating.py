@@ -1,0 +1,65 @@
+"""What a curator does in the admin, through its own forms."""
+
+import re
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from scoring.folders import pack_benchmark
+
+from .making import browser_of
+
+
+class Curator:
+    def __init__(self, user):
+        self.browser = browser_of(user)
+
+    def get(self, path):
+        return self.browser.get(f"/admin/{path}", follow=True)
+
+    def post(self, path, **data):
+        return self.browser.post(f"/admin/{path}", data, follow=True)
+
+    def seals(self):
+        return re.findall(r'name="approve" value="([^"]+)"', self.get("review/").text)
+
+    def approve_all(self):
+        return self.post("review/", approve="", ticked=self.seals())
+
+    def act(self, action, *things, why="Because", **data):
+        chosen = {"action": action, "_selected_action": [thing.pk for thing in things]}
+        return self.post(
+            f"leaderboard/{things[0]._meta.model_name}/", **chosen, confirmed="", why=why, **data
+        )
+
+    def open_form(self, thing):
+        """A function that saves the edit form, as it is now, with some fields changed."""
+        path = f"leaderboard/{thing._meta.model_name}/{thing.pk}/change/"
+        form = self.get(path).context["adminform"].form
+        shown = {field.name: field.value() for field in form if field.value() is not None}
+        return lambda **changes: self.post(path, **{**shown, "why": "Because", **changes})
+
+    def edit(self, thing, **changes):
+        return self.open_form(thing)(**changes)
+
+    def revert(self, record):
+        path = f"leaderboard/{record.instance_type._meta.model_name}/revert/{record.pk}/"
+        return self.post(path, confirmed="", why="A mistake")
+
+    def preview_truth(self, board, benchmark, **data):
+        file = SimpleUploadedFile("truth.zip", pack_benchmark(benchmark))
+        return self.post(
+            f"truth/{board.slug}/", file=file, **{"edition": "default", "why": "Corrected", **data}
+        )
+
+    def upload_truth(self, board, benchmark, **data):
+        return self.post(
+            f"truth/{board.slug}/", ticket=self.preview_truth(board, benchmark, **data).context["ticket"]
+        )
+
+
+def fresh(thing):
+    return type(thing).objects.get(pk=thing.pk)
+
+
+def last_change(thing):
+    return thing.history.latest("history_id")

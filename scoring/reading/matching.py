@@ -83,7 +83,7 @@ class Problems:
             at_end = missing[0] == len(images) - len(missing) and found.min(initial=0) >= 0
             self.add(
                 f"{count(len(missing), 'missing image')} of {len(images):,}: "
-                f"{some((quote(images.official[at]) for at in missing), len(missing))}. "
+                f"{some((quote(images.official[at]) for at in map(int, missing)), len(missing))}. "
                 "Give predictions for every test image."
                 + (" These are the last ones: was the file cut off?" if at_end else ""),
                 len(missing) / len(images),

@@ -81,8 +81,8 @@ class Names:
         return np.array([found[name] for name in names], dtype=np.intp)
 
     def share_known(self, names: Sequence[str]) -> float:
-        """Estimated from about a hundred of the names."""
-        sample = names[:: len(names) // 100 + 1]
+        """Estimated from about thirty of the names."""
+        sample = names[:: len(names) // 30 + 1]
         return sum(name in self for name in sample) / max(len(sample), 1)
 
     @cached_property

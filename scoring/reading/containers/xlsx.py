@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import string
 import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
@@ -17,7 +18,8 @@ from ..zips import member_names
 from .spool import CHUNK_BYTES, spool_chunks
 
 NAME = "an Excel workbook"
-_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*>')
+_LETTERS = string.ascii_uppercase.encode()
+_FILLED_CELL = re.compile(rb' r="([A-Z]++\d++)"[^>/]*+>')
 
 
 def matches(head: bytes, file: IO[bytes]) -> bool:
@@ -61,9 +63,9 @@ def _check_size(file: IO[bytes], limits: Limits) -> None:
             with archive.open(name) as stream:
                 tail = b""
                 while chunk := stream.read(CHUNK_BYTES):
-                    if cells := _FILLED_CELL.findall(tail + chunk):
-                        letters, digits = map(set, zip(*cells, strict=True))
-                        rows = max(rows, *map(int, digits))
+                    if cells := b" ".join(_FILLED_CELL.findall(tail + chunk)):
+                        rows = max(rows, *map(int, set(cells.translate(None, _LETTERS).split())))
+                        letters = set(cells.translate(None, b"0123456789").split())
                         columns = max(columns, *map(_column_number, letters))
                     tail = chunk[-200:]
             limits.check_shape(rows, 1 if columns <= 6 else columns)

@@ -18,6 +18,8 @@ _ID_HEADING = re.compile(
     r"(test|image|img|photo|picture|file|sample)?[ _.-]?(ids?|names?|path|file|filename|no|number)?s?"
 )
 _NUMBERED = re.compile(r"(\D*|\w+_)(\d{1,9})")
+# R, MATLAB's tables (Var1, scores1, scores_1), Excel and polars. Not "word1", which may count from anywhere.
+_DEFAULT_PREFIX = re.compile(r"(?!word|categor|class|label|tag|im)[a-z_. ]\w*[. ]?", re.IGNORECASE)
 # Fewer scores than this could spell out the ids or count upwards by chance.
 _BEYOND_CHANCE = 20
 
@@ -103,8 +105,9 @@ def _as_names(lines: np.ndarray, fits_as_scores: bool, images: Names) -> list[st
 
 
 def _mostly_distinct_whole(line: np.ndarray) -> bool:
-    whole = len(line) > 0 and bool(((line >= 0) & (line < 2**63) & (line == np.floor(line))).all())
-    return whole and len(np.unique(line)) > 0.7 * len(line)
+    if not len(line) or not (float(line.min()) >= 0 and float(line.max()) < 2**63):
+        return False
+    return bool((line == np.floor(line)).all()) and len(np.unique(line)) > 0.7 * len(line)
 
 
 def real_names(margins: Sequence[Margin], catalog: Catalog) -> Sequence[str] | None:
@@ -142,7 +145,3 @@ def _is_numbering(margin: Margin, catalog: Catalog, alone: bool) -> bool:
                 "ids “image”, or give the names in the benchmark's order, or none."
             )
     return digits or bool(_DEFAULT_PREFIX.fullmatch(margin.cells[0].strip()[:-1]))
-
-
-# R, MATLAB's tables (Var1, scores1, scores_1), Excel and polars. Not "word1", which may count from anywhere.
-_DEFAULT_PREFIX = re.compile(r"(?!word|categor|class|label|tag|im)[a-z_. ]\w*[. ]?", re.IGNORECASE)

@@ -18,7 +18,7 @@ def split(line: str, delimiter: str) -> list[str]:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     else:
         cells = line.split() if delimiter == SPACES else line.split(delimiter)
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
 def trimmed(cells: list[str], keep: int = 0) -> list[str]:

@@ -17,9 +17,8 @@ _EXACT_DIGITS = 15  # longer ids would lose digits as floats
 
 def read_matrix(sample: Sample) -> Form:
     header, first = find_header(sample)
-    body = [
-        line.cells for line in sample.lines if line.number >= first.number and len(line.cells) == sample.width
-    ]
+    lines_below = (line for line in (first, *sample.probe) if line.number >= first.number)
+    body = [line.cells for line in lines_below if len(line.cells) == sample.width]
     start, stop = 0, sample.width
     while start < min(3, stop - 1) and _holds_names(start, header, body, sample):
         start += 1

@@ -32,6 +32,7 @@ class Rows:
     line_count: int
     ragged: dict[int, int]
     """The number of cells on each line that has too few or too many."""
+    coded: list[tuple[list[str], np.ndarray]]
     first_line: int = 0
 
     def place(self, unit: str) -> Place:
@@ -51,6 +52,8 @@ class Table:
     first: Line
     scores: slice
     """The columns that hold numbers."""
+    coded: tuple[int, ...] = ()
+    """The columns to give as distinct names and codes."""
     _ragged: list[str] = field(default_factory=list)
     _ragged_count: int = 0
     _last: Rows | None = None
@@ -110,7 +113,8 @@ class Table:
                 self.sample.expected.limits.check_shape(len(lines), self.scores.stop - self.scores.start)
                 cells = from_rows([self._fill(texts[at], at, ragged) for at in lines], width)
         scores = cells.numbers(self.scores, self._decimal_commas) if lines else np.empty((0, 0))
-        return Rows(cells, scores, lines, line_count, ragged)
+        coded = [cells.coded(column) for column in self.coded] if lines else []
+        return Rows(cells, scores, lines, line_count, ragged, coded)
 
     def _is_skipped(self, text: str) -> bool:
         return is_blank(text) or is_comment(text, self.sample.expected)

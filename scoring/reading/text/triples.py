@@ -14,13 +14,12 @@ from .table import Table
 
 def read_triples(sample: Sample, roles: Roles) -> Form:
     first = next(line for line in sample.lines if _is_triple(line, roles, sample))
-    table = Table(sample, first, slice(roles.score, roles.score + 1))
+    table = Table(sample, first, slice(roles.score, roles.score + 1), coded=(roles.image, roles.word))
     triples = Triples()
     for rows in table:
         place = rows.place(sample.unit)
-        triples.add(
-            rows.cells.coded(roles.image), rows.cells.coded(roles.word), rows.scores[:, 0].copy(), place
-        )
+        images, words = rows.coded
+        triples.add(images, words, rows.scores[:, 0].copy(), place)
         if len(triples.bad_cells) < EXAMPLES:
             triples.bad_cells |= {place(row): text for row, _, text in rows.bad_cells(table.scores)}
         sample.expected.limits.check_names(len(triples.images.numbers) + len(triples.words.numbers))

@@ -63,7 +63,7 @@ def public_files(benchmark: Benchmark) -> dict[str, bytes]:
     """The files that anybody may have: no test label is in them."""
     files = {
         WORDS: "".join(f"{word}\n" for word in benchmark.words).encode(),
-        TEST: _csv([name] for name in benchmark.test.names),
+        TEST: _csv(([name] for name in benchmark.test.names), labelled=False),
     }
     for name, labels in ((TRAIN, benchmark.train), (CATEGORIES, benchmark.categories)):
         if labels is not None:
@@ -108,12 +108,14 @@ def _labels_csv(labels: Labels, words: Sequence[str]) -> bytes:
     return _csv(rows)
 
 
-def _csv(rows: Iterable[Sequence[str]]) -> bytes:
+def _csv(rows: Iterable[Sequence[str]], *, labelled: bool = True) -> bytes:
     text = io.StringIO()
     plain = csv.writer(text, lineterminator="\n")
     quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
     for row in rows:
-        # Unquoted, these would read back as a comment or as other separators.
-        doubtful = re.search(r"[#: ]", row[0]) or re.search(r"[;|\t]", "".join(row))
+        # Unquoted, these would read back as a comment, a title or other separators.
+        doubtful = (
+            re.search(r"[#: ]", row[0]) or re.search(r"[;|\t]", "".join(row)) or (labelled and len(row) == 1)
+        )
         (quoted if doubtful else plain).writerow(row)
     return text.getvalue().encode()

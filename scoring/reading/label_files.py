@@ -131,21 +131,28 @@ class LabelFiles:
         start = next((at + 1 for at, (_, _, cells) in enumerate(rows[:10]) if _is_header(cells)), 0)
         if any(cell in known for _, _, cells in rows[: max(start - 1, 0)] for cell in cells[1:]):
             start = 0
-        spaced = sum(" " in cells[0] for _, _, cells in rows)
-        for at, (line, text, cells) in enumerate(rows[start:]):
-            # Taken as a name, a label would be published with the ids, and a title would count as an image.
+        rows = rows[start:]
+        # Where lines have words, one without, at either end and unlike their names, may be no image at all.
+        usual = {_look(cells[0]) for _, _, cells in rows[:1_000] if len(cells) > 1}
+        for at, (line, text, cells) in enumerate(rows):
+            quoted = text.lstrip().startswith('"')
             pieces = re.split(r"[,;\t|]" if file == CATEGORIES else r"[,;\t|: ]", cells[0])
-            if not text.lstrip().startswith('"') and len(pieces) > 1 and pieces[-1] in known:
-                self._note(
-                    file, "the name runs into a label; put a comma between them, or the name in quotes", line
-                )
-            elif (
-                at < 3 and len(cells) == 1 and " " in cells[0] and spaced <= 3 < len(rows) and text[0] != '"'
-            ):
+            at_edge = len(cells) == 1 and (at < 3 or at == len(rows) - 1)
+            if text.count('"') % 2:
+                self._note(file, "a quotation mark is left open", line)
+            elif not quoted and len(pieces) > 1 and pieces[-1] in known:
+                # Taken as part of the name, the label would be published with the ids.
+                self._note(file, "the name runs into a label; put a comma between, or quote the name", line)
+            elif not quoted and at_edge and usual and _look(cells[0]) not in usual:
                 self._note(
                     file, "this could be a title or a name; start a title with “# ”, or quote a name", line
                 )
             yield line, cells
+
+
+def _look(name: str) -> str:
+    """The kinds of character in a name, in order: img_12 and pic_7 look alike."""
+    return re.sub(r"[A-Z]+", "A", re.sub(r"[a-z]+", "a", re.sub(r"\d+", "9", name)))
 
 
 def _is_header(cells: list[str]) -> bool:

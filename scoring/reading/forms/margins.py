@@ -126,10 +126,7 @@ def real_names(margins: Sequence[Margin], catalog: Catalog) -> Sequence[str] | N
 
 
 def _is_numbering(margin: Margin, catalog: Catalog, alone: bool) -> bool:
-    if not counts_up(margin.cells):
-        return False
-    heading = fold(margin.heading)
-    if not _NO_HEADING.fullmatch(heading):
+    if not _NO_HEADING.fullmatch(fold(margin.heading)) or not counts_up(margin.cells):
         return False
     digits = margin.cells[0].strip().isdigit()
     for names in names_of(catalog):

@@ -115,8 +115,10 @@ def _wrong_shape(values: np.ndarray, catalog: Catalog) -> str:
         f"The matrix is {values.shape[0]} × {values.shape[1]}, which fits nothing. "
         f"It should be {shapes}, or the same transposed."
     )
-    if images in values.shape and 0 < min(values.shape) <= min(20, min(widths(catalog)) - 1):
-        whole = (values == np.floor(values)) & (values >= 0)
+    if values.shape[0] > images and values.shape[1] == 3 and (values[:, 1] == np.floor(values[:, 1])).all():
+        return f"{message} Are they triples? {numbers_for_words(noun)}"
+    if 0 < min(values.shape) <= min(20, min(widths(catalog)) - 1):
+        whole = (values == np.floor(values)) & ((values >= 0) | np.isinf(values))
         if whole.all() and values.max() > 1:
             return f"{message} {numbers_for_words(noun)}"
     if values.shape[0] < images and values.shape[1] in fitting:

@@ -23,7 +23,7 @@ class Roles(NamedTuple):
 
 def triple_roles(columns: Sequence[Sequence[str]], header: Sequence[str], expected: Expected) -> Roles | None:
     """Judge by the first few cells of each column. `header` may be empty."""
-    if len(columns) == 6 and mostly(cell.upper() == "Q0" for cell in columns[1]):
+    if len(columns) == 6 and _is_trec(columns):
         by_image = expected.words.share_known(columns[2]) > expected.words.share_known(columns[0])
         return Roles(0, 2, 4) if by_image else Roles(2, 0, 4)
     if not 3 <= len(columns) <= 6:
@@ -62,3 +62,10 @@ def triple_roles(columns: Sequence[Sequence[str]], header: Sequence[str], expect
             "better. Negate it, and call it “score”."
         )
     return Roles(image, word, scores[0])
+
+
+def _is_trec(columns: Sequence[Sequence[str]]) -> bool:
+    """Some programs write 0 for Q0; the run's tag then gives the form away."""
+    marks = [cell.upper() for cell in columns[1]]
+    tagged = len(set(columns[5])) == 1 and not is_number(columns[5][0])
+    return mostly(mark == "Q0" or (mark == "0" and tagged) for mark in marks)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
@@ -63,7 +64,8 @@ def from_rows(rows: Sequence[Sequence[str]], place: Place, expected: Expected) -
         0.5, expected.words.share_known(seconds)
     ):
         rows, firsts = [row[1:] for row in rows], seconds
-    lists = [[word for cell in row[1:] if cell for word in split_words(cell, expected.words)] for row in rows]
+    words_in = cache(partial(split_words, words=expected.words))
+    lists = [[word for cell in row[1:] if cell for word in words_in(cell)] for row in rows]
     if expected.words.share_known(firsts) > max(0.5, expected.images.share_known(firsts)):
         noun = expected.words.noun
         raise PredictionError(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -17,28 +16,15 @@ from ..forms.matrix import Matrix
 from ..forms.triples import Triples
 from ..forms.word_lists import WordLists, split_words
 from ..matching import numbers_for_words
-from ..names import Names
-from ..numbers import is_number, mostly, to_number
 from ..wording import quote
 from .arrays import from_array
 from .bundles import Variable, from_bundle
+from .compact import Scores, compact, expand, is_collection, is_empty
 
 Members = Iterable[tuple[Any, Any]]
 """An object's keys and values; a list's keys are None."""
 
 _SHAPES = 'Write {"image id": ["word", …], …} or {"image id": {"word": score, …}, …}.'
-_NUMBERS = {float, int, bool, type(None), np.float64, np.float32}
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Numbers by name or by position, in an eighth of the memory that a dict or a list takes."""
-
-    names: tuple[str, ...] | None
-    values: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.values)
 
 
 def from_members(members: Members, expected: Expected) -> Form:
@@ -47,12 +33,12 @@ def from_members(members: Members, expected: Expected) -> Form:
     shared: dict[tuple[Any, ...], tuple[str, ...]] = {}
     for key, value in members:
         keys.append(key if key is None else str(key))
-        values.append(_compact(value, shared, expected.words))
+        values.append(compact(value, shared, expected.words))
         expected.limits.check_shape(len(keys))
     if not keys:
         raise PredictionError("The file is empty: it has no predictions.")
-    filled = [value for value in values if _is_collection(value) and len(value)]
-    if filled and all(isinstance(value, Scores) or _is_empty(value) for value in values):
+    filled = [value for value in values if is_collection(value) and len(value)]
+    if filled and all(isinstance(value, Scores) or is_empty(value) for value in values):
         return _from_scores(keys, values, expected)
     if keys[0] is None:
         return _from_items(values, expected)
@@ -63,38 +49,6 @@ def from_members(members: Members, expected: Expected) -> Form:
         return _from_records(keys, values, expected)
     lists = [_words(key, value, expected) for key, value in zip(keys, values, strict=True)]
     return WordLists(keys, lists, _entry)
-
-
-def _compact(value: Any, shared: dict[tuple[Any, ...], tuple[str, ...]], words: Names) -> Any:
-    if hasattr(value, "__array__"):
-        value = np.asarray(value).tolist()
-    names, numbers = None, value
-    if isinstance(value, Mapping):
-        names, numbers = tuple(value), list(value.values())
-    elif not isinstance(value, list | tuple):
-        return value
-    elif value and all(_is_pair(item) for item in value):
-        names, numbers = zip(
-            *(item.values() if isinstance(item, Mapping) else item for item in value), strict=True
-        )
-    if not numbers:
-        return value
-    if not set(map(type, numbers)) <= _NUMBERS:
-        if not (
-            names and all(str(name) in words for name in names) and mostly(is_number(str(n)) for n in numbers)
-        ):
-            return value
-        numbers = [to_number(str(number)) for number in numbers]  # scores as text, or of a rarer type
-    if names is not None:
-        names = shared.get(names) or shared.setdefault(names, tuple(map(str, names)))
-    return Scores(names, np.array(numbers, dtype=np.float64))
-
-
-def _is_pair(item: Any) -> bool:
-    """["sky", 0.9] or {"word": "sky", "score": 0.9}."""
-    if not isinstance(item, list | tuple | Mapping) or len(item) != 2:
-        return False
-    return isinstance(next(iter(item.values() if isinstance(item, Mapping) else item)), str)
 
 
 def _from_scores(keys: list[Any], rows: list[Any], expected: Expected) -> Form:
@@ -146,9 +100,9 @@ def _from_items(items: list[Any], expected: Expected) -> Form:
 
     if all(isinstance(item, Mapping) and len(item) == 1 for item in items):
         return from_members((member for item in items for member in item.items()), expected)
-    if not all(_is_collection(item) for item in items):
+    if not all(is_collection(item) for item in items):
         raise PredictionError(_SHAPES)
-    return _from_frame(pd.DataFrame([_expand(item) for item in items]), expected)
+    return _from_frame(pd.DataFrame([expand(item) for item in items]), expected)
 
 
 def _from_records(keys: list[str], records: list[Any], expected: Expected) -> Form:
@@ -161,7 +115,7 @@ def _from_fields(fields: dict[str, Any], expected: Expected) -> Form:
     """An object whose keys are no images: pandas' layouts, named arrays, or a wrapper."""
     import pandas as pd
 
-    parts = {key: _expand(value) for key, value in fields.items() if _is_collection(value)}
+    parts = {key: expand(value) for key, value in fields.items() if is_collection(value)}
     if {"columns", "data"} <= parts.keys():
         return _from_frame(pd.DataFrame(parts["data"], parts.get("index"), parts["columns"]), expected)
     parts.pop("schema", None)
@@ -178,7 +132,7 @@ def _from_fields(fields: dict[str, Any], expected: Expected) -> Form:
             part.items() if isinstance(part, Mapping) else ((None, item) for item in part), expected
         )
     if any(
-        isinstance(part, list) and isinstance(_compact(part[0], {}, expected.words), Scores)
+        isinstance(part, list) and isinstance(compact(part[0], {}, expected.words), Scores)
         for part in large.values()
     ):
         return from_bundle({key: Variable.of(np.array(part)) for key, part in large.items()}, expected)
@@ -198,28 +152,13 @@ def _from_frame(frame: Any, expected: Expected) -> Form:
 
 
 def _words(key: str, value: Any, expected: Expected) -> list[str]:
-    value = _expand(value)
-    cells = [value] if isinstance(value, str) else [] if value is None or _is_empty(value) else value
-    if not isinstance(cells, list | tuple) or any(_is_collection(cell) for cell in cells):
+    value = expand(value)
+    cells = [value] if isinstance(value, str) else [] if value is None or is_empty(value) else value
+    if not isinstance(cells, list | tuple) or any(is_collection(cell) for cell in cells):
         raise PredictionError(
             f"The entry for {quote(key)} is neither a list of words nor all numbers. {_SHAPES}"
         )
     return [word for cell in cells if cell is not None for word in split_words(str(cell), expected.words)]
-
-
-def _expand(value: Any) -> Any:
-    if not isinstance(value, Scores):
-        return value
-    numbers = value.values.tolist()
-    return numbers if value.names is None else dict(zip(value.names, numbers, strict=True))
-
-
-def _is_collection(value: Any) -> bool:
-    return isinstance(value, Scores | Mapping | list | tuple)
-
-
-def _is_empty(value: Any) -> bool:
-    return _is_collection(value) and not len(value)
 
 
 def _entry(at: int) -> str:

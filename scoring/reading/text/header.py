@@ -38,7 +38,9 @@ def _is_data(line: Line, sample: Sample) -> bool:
     if rest and all(cell.isdigit() for cell in rest) and len(set(rest)) > 0.7 * len(rest):
         # A header of digits gives itself away by its corner, or by ids too long for scores.
         odd_corner = not corner or not (is_number(corner) or sample.expected.knows(corner))
-        if odd_corner or len(line.cells) == sample.width - 1 or len(rest[0]) > 15:
+        shortest = min(len(sample.expected.images), len(sample.expected.words), 20)
+        no_corner = len(line.cells) == sample.width - 1 and len(line.cells) >= shortest
+        if odd_corner or no_corner or len(rest[0]) > 15:
             return False
     return mostly(is_number(cell) for cell in rest[:: len(rest) // 12 + 1] or [corner])
 

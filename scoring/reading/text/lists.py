@@ -1,6 +1,7 @@
 """Lines of an image and its words."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 from ..expected import Expected
@@ -18,7 +19,7 @@ def read_lists(sample: Sample) -> Form:
     for number, text in enumerate(_lines(sample, first), first.number):
         if not is_blank(text) and not is_comment(text, expected):
             numbers.append(number)
-            rows.append(_cells(text, sample.delimiter, expected))
+            rows.append(list(map(sys.intern, _cells(text, sample.delimiter, expected))))
             cells += len(rows[-1])
             expected.limits.check_names(len(rows))
             expected.limits.check_shape(cells)

@@ -89,7 +89,7 @@ class Table:
                 f"{count(self._ragged_count, self.sample.unit)} without the usual "
                 f"{self.sample.width:,} cells: "
                 f"{some(self._ragged, self._ragged_count)}. "
-                + (CUT_OFF if ends_short else "Give every row the same cells."),
+                + (CUT_OFF if ends_short and self._ragged_count == 1 else "Give every row the same cells."),
             )
         elif ends_in_score and not self.sample.blocks.ends_in_line_break:
             lengths = np.diff(self._last.cells.bounds[:, self.scores]).ravel()

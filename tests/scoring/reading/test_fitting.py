@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from scoring.errors import UnclearEdition
+from scoring.folders import load_benchmark
 from scoring.reading import read_predictions
 from tests.scoring.reading.samples import (
     COUNTED,
@@ -23,7 +24,7 @@ from tests.scoring.reading.samples import (
     lines,
     refusal,
 )
-from tests.scoring.support import ROOT
+from tests.scoring.support import ROOT, SHARED, needs_shared
 
 FULL = COUNTED
 REDUCED = catalog_of(NUMERIC.images[:39], WORDS[2:24], ())
@@ -170,3 +171,14 @@ def test_the_limits_need_no_heavy_library():
         "import sys, scoring.reading.limits; print({'pandas', 'pyarrow', 'scipy', 'h5py'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("file", "edition"), [("cmrm.csv.gz", 0), ("cmrm-words.csv", 0), ("colour-vote.mat", 1)]
+)
+def test_each_corel5k_example_finds_its_edition(file, edition):
+    catalogs = [
+        load_benchmark(SHARED / f"benchmarks/corel5k-{name}").catalog() for name in ("eccv2002", "inria")
+    ]
+    assert read_predictions(SHARED / f"examples/corel5k-{file}", *catalogs).catalog is catalogs[edition]

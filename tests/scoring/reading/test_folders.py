@@ -76,7 +76,7 @@ def test_a_zip_may_have_a_subfolder_and_litter(tmp_path):
 
 def test_awkward_names_survive_writing_and_packing(tmp_path):
     words = ("sky", "a;b", "c, d", 'say "hi"', "#tag")
-    test = {"# 1": words, "red sky": [], "x;sky": ["a;b"], "7": ["sky"]}
+    test = {"# 1": words, "red sky": [], "x;sky": ["a;b"], "7": ["sky"], "Odd": []}
     benchmark = Benchmark(words, labels_from(test, words))
     write_benchmark(benchmark, tmp_path / "folder")
     (tmp_path / "zip").write_bytes(pack_benchmark(benchmark))
@@ -130,6 +130,8 @@ def test_a_fault_in_the_truth_is_placed_but_not_quoted(tmp_path, line, cause):
         (TINY, "words.txt", lambda text: text.encode("cp1252"), "line 7: this is not UTF-8"),
         (TINY, "test.csv", lambda text: "a\nb\n", "no words"),
         (TINY, "test.csv", lambda text: "Our test set\n" + text, "could be a title"),
+        (TINY, "test.csv", lambda text: text + "Total\n", "could be a title"),
+        (TINY, "test.csv", lambda text: text.replace("polar bear", '"polar\nbear"'), "left open"),
         (TINY, "train.csv", lambda text: "", "empty"),
         (
             CATEGORIES,

@@ -71,6 +71,7 @@ TRIPLE_WRITERS = {
     "with ranks": lambda file, triples: triples.assign(rank=1).to_csv(index=False),
     "decimal commas": lambda file, triples: "Run 3\n" + triples.to_csv(sep=";", decimal=",", index=False),
     "trec": lambda file, triples: trec(triples),
+    "trec with 0 for Q0": lambda file, triples: trec(triples).replace(" Q0 ", " 0 "),
     "parquet": lambda file, triples: triples.to_parquet(file),
     "parquet indexed": lambda file, triples: triples.set_index(["image", "word"]).to_parquet(file),
     "json records": lambda file, triples: json.dumps(triples.to_dict("records")),
@@ -161,6 +162,8 @@ def test_faulty_triples_are_refused(path, edit, cause):
 @each(
     {
         "csv": lambda file, numbers: lines([image, *row] for image, row in numbers.items()),
+        "uneven": lambda file, numbers: lines([id, *row[: 2 + int(id) % 4]] for id, row in numbers.items()),
+        "triples": lambda file, numbers: lines([id, n, 0.5] for id, row in numbers.items() for n in row),
         "json": lambda file, numbers: json.dumps(numbers),
         "npy": lambda file, numbers: np.save(file, BEST),
     }

@@ -42,4 +42,8 @@ class RequestGuard(MiddlewareMixin):
         return explain_outage(request, exception)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code >= 400:
+            # Django leaves the part of a file that it was receiving on the disk, until garbage is collected.
+            for handler in request.upload_handlers:
+                handler.upload_interrupted()
         return wrong_method(request, response["Allow"]) if response.status_code == 405 else response

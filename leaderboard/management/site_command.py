@@ -39,6 +39,9 @@ def alone_in_folder() -> Iterator[None]:
 class SiteCommand(BaseCommand):
     """A command that works on a site that has never been started, and refuses without a traceback."""
 
+    # The checks would import every view.
+    requires_system_checks: Any = []
+
     def run(self, **options: Any) -> None:
         raise NotImplementedError
 

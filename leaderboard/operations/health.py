@@ -5,7 +5,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
-import redis
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
@@ -61,6 +60,8 @@ def _broker() -> bool:
     if not settings.REDIS_URL:
         transport.send(settings.CELERY_BROKER_TRANSPORT_OPTIONS["path"], b"")
         return True
+    import redis  # Slow to import, and an embedded site never needs it.
+
     with redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1) as client:
         return bool(client.ping())
 

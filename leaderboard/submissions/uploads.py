@@ -35,13 +35,9 @@ class HashingUploadHandler(TemporaryFileUploadHandler):
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.digest.update(raw_data)
-        try:
-            if len(raw_data) > room_for_uploads():
-                raise OSError(errno.ENOSPC, "The disk is nearly full")
-            super().receive_data_chunk(raw_data, start)
-        except OSError:
-            self.upload_interrupted()
-            raise
+        if len(raw_data) > room_for_uploads():
+            raise OSError(errno.ENOSPC, "The disk is nearly full")
+        super().receive_data_chunk(raw_data, start)
 
     def file_complete(self, file_size: int) -> Any:
         upload: Any = super().file_complete(file_size)
@@ -49,5 +45,6 @@ class HashingUploadHandler(TemporaryFileUploadHandler):
         return upload
 
     def upload_interrupted(self) -> None:
+        # Closing flushes, which fails on a full disk.
         with suppress(OSError):
             super().upload_interrupted()

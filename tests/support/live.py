@@ -3,34 +3,56 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
+import psutil
+import psycopg2
 
 from .needs import ROOT
 from .services import eventually, free_port
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def kill(*processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    eventually(lambda: not any(map(is_alive, processes)))
+
+
 class Site:
+    command = (sys.executable, "manage.py")
+    cwd = ROOT
+
     def __init__(self, folder, **env):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.data = self.folder / "data"
         self.log_path = self.folder / "serve.log"
         inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.env = {
             **inherited,
-            "ANNOBOARD_DATA_DIR": str(self.folder / "data"),
+            "ANNOBOARD_DATA_DIR": str(self.data),
+            "AWS_EC2_METADATA_DISABLED": "true",
             "PYTHONUNBUFFERED": "1",
             **env,
         }
 
     def manage(self, *arguments, check=True):
-        command = [sys.executable, "manage.py", *map(str, arguments)]
-        done = subprocess.run(command, cwd=ROOT, env=self.env, capture_output=True, text=True)
+        command = [*self.command, *map(str, arguments)]
+        done = subprocess.run(command, cwd=self.cwd, env=self.env, capture_output=True, text=True)
         assert not (check and done.returncode), done.stderr
         return done
 
@@ -45,9 +67,9 @@ class Site:
     def start(self, *options):
         with self.log_path.open("a") as log:
             earlier = self.log.count("is running at")
-            command = [sys.executable, "manage.py", "serve", "--port", str(self.port), *options]
+            command = [*self.command, "serve", "--port", str(self.port), *options]
             self.process = subprocess.Popen(
-                command, cwd=ROOT, env=self.env, stdout=log, stderr=log, start_new_session=True
+                command, cwd=self.cwd, env=self.env, stdout=log, stderr=log, start_new_session=True
             )
         eventually(lambda: self.log.count("is running at") > earlier or self.process.poll() is not None, 120)
         assert self.process.poll() is None, self.log
@@ -56,8 +78,36 @@ class Site:
     def stop(self, how=signal.SIGINT):
         """As Ctrl-C does, signal the whole process group."""
         if self.process.poll() is None:
+            processes = self.processes()
             os.killpg(self.process.pid, how)
-        self.process.wait(60)
+            self.process.wait(60)
+            eventually(lambda: not any(map(is_alive, processes)))
+
+    def processes(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def scorers(self):
+        """The worker's children that have reported for work."""
+        pids = {name.partition("@")[0] for [name] in self.sql("SELECT name FROM leaderboard_heartbeat")}
+        return [process for process in self.processes() if str(process.pid) in pids and is_alive(process)]
+
+    def web_processes(self):
+        """Gunicorn's master, then its children."""
+        for part in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                if any(socket.laddr.port == self.port for socket in part.net_connections("tcp")):
+                    return [part, *part.children()]
+        return []
+
+    def sql(self, statement):
+        url = self.env.get("DATABASE_URL")
+        database = psycopg2.connect(url) if url else sqlite3.connect(self.data / "annoboard.sqlite3", 30)
+        with closing(database), database:
+            (cursor := database.cursor()).execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def health(self):
+        return self.get("/healthz").json()
 
     def __enter__(self):
         return self.start()

@@ -1,6 +1,8 @@
 """Private PostgreSQL and Redis servers on loopback, which a test may stop and start."""
 
+import json
 import os
+import random
 import shutil
 import signal
 import socket
@@ -8,16 +10,25 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
+from pathlib import Path
 
+import boto3
 import psycopg2
-import redis
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
 
 from .needs import program
 
+# Below those that outgoing connections get, one of which could take the port of a server that restarts.
+_ports = iter(random.sample(range(20_000, 32_000), 12_000))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for port in _ports:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no free port")
 
 
 def eventually(probe, seconds=60, ignoring=()):
@@ -57,14 +68,18 @@ class Service:
 class Redis(Service):
     """Keeps nothing on disk, so a restart empties it."""
 
+    def __init__(self, *options):
+        super().__init__()
+        self.options = options
+
     @property
     def url(self):
         return f"redis://127.0.0.1:{self.port}/0"
 
     def start(self):
         command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        eventually(redis.Redis.from_url(self.url).ping, ignoring=redis.ConnectionError)
+        self.process = subprocess.Popen([*command, *self.options], cwd=self.folder, stdout=subprocess.DEVNULL)
+        eventually(lambda: socket.create_connection(("127.0.0.1", self.port)), ignoring=OSError).close()
 
 
 class PostgreSQL(Service):
@@ -111,3 +126,61 @@ class PostgreSQL(Service):
         connection.cursor().execute(f"CREATE DATABASE {name}")
         connection.close()
         return self.url(name)
+
+
+class S3(Service):
+    """SeaweedFS, with one bucket."""
+
+    def __init__(self):
+        super().__init__()
+        key, secret, endpoint = uuid.uuid4().hex, uuid.uuid4().hex, f"http://127.0.0.1:{self.port}"
+        self.env = {
+            "ANNOBOARD_S3_BUCKET": "annoboard",
+            "AWS_ENDPOINT_URL": endpoint,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_ACCESS_KEY_ID": key,
+            "AWS_SECRET_ACCESS_KEY": secret,
+            "NO_PROXY": "127.0.0.1",
+            "no_proxy": "127.0.0.1",
+        }
+        self.client = boto3.client(
+            "s3",
+            "us-east-1",
+            endpoint_url=endpoint,
+            aws_access_key_id=key,
+            aws_secret_access_key=secret,
+            config=Config(proxies={}, retries={"max_attempts": 0}),
+        )
+        site = {
+            "name": "site",
+            "credentials": [{"accessKey": key, "secretKey": secret}],
+            "actions": ["Admin"],
+        }
+        Path(self.folder, "s3.json").write_text(json.dumps({"identities": [site]}))
+        parts = ("master", "volume", "filer")
+        self.grpc = {part: free_port() for part in (*parts, "s3")}
+        self.ports = [f"-{part}.port={free_port()}" for part in parts]
+        self.ports += [f"-{part}.port.grpc={port}" for part, port in self.grpc.items()]
+
+    def start(self):
+        command = [
+            *(program("weed"), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", *self.ports),
+            *("-master.telemetry=false", "-master.raftHashicorp", "-master.volumeSizeLimitMB=64"),
+            *("-s3", f"-s3.port={self.port}", "-s3.port.iceberg=0"),
+            *("-s3.config=s3.json", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"),
+        ]
+        self.process = subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT
+        )
+        starting = (BotoCoreError, ClientError)
+        eventually(lambda: self.client.create_bucket(Bucket="annoboard"), ignoring=starting)
+        eventually(lambda: self.client.put_object(Bucket="annoboard", Key="ready", Body=b"1"), 60, starting)
+
+    def stop(self):
+        super().stop()
+        for part, port in self.grpc.items():
+            Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
+
+    def names(self, prefix):
+        listing = self.client.list_objects_v2(Bucket="annoboard", Prefix=prefix)
+        return {item["Key"] for item in listing.get("Contents", [])}

@@ -5,6 +5,7 @@ from ..site_command import SiteCommand
 
 class Command(SiteCommand):
     help = "Make or upgrade the database, and load the initial content once."
+    requires_system_checks = "__all__"
 
     def run(self, **options: Any) -> None:
         self.stdout.write("The database is up to date.")

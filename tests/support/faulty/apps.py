@@ -1,0 +1,50 @@
+import os
+import signal
+import time
+
+from django.apps import AppConfig
+from django.conf import settings
+
+SECRET = "a secret label"
+
+
+def hold(submission):
+    """Say which process is scoring, and wait until the test deletes the note."""
+    note = settings.DATA_DIR / f"held-{submission.id}-{os.getpid()}"
+    if not (settings.DATA_DIR / f"free-{submission.id}").exists():
+        note.touch()
+    while note.exists():
+        time.sleep(0.02)
+
+
+def swell(submission):
+    ballast = b"x" * (settings.JOB_MEGABYTES * 2**20)
+    time.sleep(len(ballast))
+
+
+def throw(submission):
+    raise RuntimeError(SECRET)
+
+
+FAULTS = {
+    "hold": hold,
+    "swell": swell,
+    "throw": throw,
+    "hang": lambda _: time.sleep(3600),
+    "crash": lambda _: os.kill(os.getpid(), signal.SIGSEGV),
+}
+
+
+class Faults(AppConfig):
+    name = "tests.support.faulty"
+
+    def ready(self):
+        from leaderboard.worker import evaluating
+
+        evaluate = evaluating._evaluate
+
+        def misbehave(submission, *arguments):
+            FAULTS.get(submission.method, lambda _: None)(submission)
+            return evaluate(submission, *arguments)
+
+        evaluating._evaluate = misbehave

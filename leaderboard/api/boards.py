@@ -6,6 +6,8 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from ninja import Field, Query, Router, Schema
 
+from ..history.event import Event
+from ..history.views import newest_first
 from ..literature.references import cited_publicly
 from ..models import Board, Edition
 from ..tables.query import TableQuery
@@ -58,6 +60,10 @@ class Boards(Paged):
 
 class BoardTable(Paged, BoardOut):
     entries: list[RowOut]
+
+
+class Events(Paged):
+    events: list[Event]
 
 
 class References(Paged):
@@ -120,6 +126,13 @@ def get_board(request: HttpRequest, slug: str, view: Query[View]) -> Any:
     table = table_page(TableQuery(board, request.user, request.GET), view.page, view.page_size)
     entries = [row_json(row) for row in table.rows]
     return {**_board_json(board), **page_facts(request, table.page, view), "entries": entries}
+
+
+@router.get("/boards/{slug}/history", response=answers(Events), **PUBLIC)
+def get_history(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
+    """A board's public change history, the newest first."""
+    events, facts = paged(request, newest_first(get_object_or_404(Board, slug=slug)), paging)
+    return {**facts, "events": events}
 
 
 @router.get("/references", response=answers(References), **PUBLIC)

@@ -3,44 +3,21 @@ from uuid import UUID
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router, Schema
-from pydantic import ConfigDict
+from ninja import Field, Query, Router, Schema, Status
 
 from ..accounts.access import SignedInRequest
 from ..entries import owning
 from ..entries.forms import DetailsForm, current_details
-from ..models import Entry
-from ..refusals import invalid
+from ..literature.proposals import ProposalForm, edit_form, propose
+from ..models import Board, Entry
 from ..tables.rows import rows_by_id
 from .auth import PUBLIC
+from .details import Details, checked, typed
 from .rows import RowOut, row_json
 from .shapes import Paged, Paging, answers, paged
 from .submissions import Receipt, receipt_json
 
 router = Router(tags=["Entries"])
-
-
-class Details(Schema):
-    """Whatever is left out stays as it is."""
-
-    # A misspelt `anonymous` must not publish a name.
-    model_config = ConfigDict(extra="forbid")
-
-    method: str | None = None
-    authors: str | None = Field(None, description="Your name or team.")
-    description: str | None = None
-    code_url: str | None = None
-    outside_data: bool | None = Field(None, description="Whether outside training data was used.")
-    anonymous: bool | None = Field(
-        None, description="Hide your name, paper and code link; false reveals them."
-    )
-    bibtex: str | None = Field(None, description="The paper. Or give the paper_ fields.")
-    paper_title: str | None = None
-    paper_authors: str | None = None
-    paper_year: int | None = None
-    paper_venue: str | None = None
-    paper_url: str | None = None
-    unpublished: bool | None = Field(None, description="Remove the paper.")
 
 
 class Review(Schema):
@@ -82,20 +59,22 @@ def entry_json(request: HttpRequest, entry: Entry) -> dict[str, Any]:
     return entries_json(request, [entry.pk])[0]
 
 
-def _checked(details: Details | None, current: owning.Details) -> owning.Details:
-    form = DetailsForm({**current, **(details.model_dump(exclude_none=True) if details else {})})
-    if not form.is_valid():
-        raise invalid(form)
-    return form.details()
-
-
 @router.post("/submissions/{id}/publish", response=answers(EntryOut))
 def publish(request: SignedInRequest, id: UUID, details: Details | None = None) -> Any:
     """Add a scored result to its table or, on a board with review, to the queue. Every detail is optional."""
     submission = get_object_or_404(request.user.submissions, pk=id)
     entry = getattr(submission, "entry", None)
-    checked = _checked(details, current_details(entry) if entry else {"method": submission.method})
-    return entry_json(request, owning.publish(submission, request.user, checked))
+    current = current_details(entry) if entry else {"method": submission.method}
+    form = checked(DetailsForm({**current, **typed(details)}), details)
+    return entry_json(request, owning.publish(submission, request.user, form.details()))
+
+
+@router.post("/boards/{slug}/entries", response=answers(EntryOut, 201))
+def propose_entry(request: SignedInRequest, slug: str, details: Details) -> Any:
+    """Propose a result that a paper reports. It needs a method, the paper and at least one figure."""
+    board = get_object_or_404(Board.objects.with_editions(), slug=slug)
+    form = checked(ProposalForm(board, typed(details)), details)
+    return Status(201, entry_json(request, propose(board, request.user, form)))
 
 
 @router.get("/entries", response=answers(Entries))
@@ -115,7 +94,8 @@ def get_entry(request: HttpRequest, id: int) -> Any:
 def edit_entry(request: SignedInRequest, id: int, details: Details) -> Any:
     """Edit or reveal your entry. On a board with review, new text shows once a curator approves it."""
     entry = get_object_or_404(request.user.entries, pk=id)
-    return entry_json(request, owning.revise(entry, request.user, _checked(details, current_details(entry))))
+    form = checked(edit_form(entry, {**edit_form(entry).initial, **typed(details)}), details)
+    return entry_json(request, owning.revise(entry, request.user, form.details()))
 
 
 @router.post("/entries/{int:id}/withdraw", response=answers(EntryOut))

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from ..accounts.access import SignedInRequest
-from ..literature.proposals import ProposalForm
+from ..literature.proposals import ProposalForm, edit_form
 from ..literature.references import by_key
 from ..models import Entry
 from ..submissions.results import own_submissions
@@ -48,11 +48,7 @@ def publish(request: SignedInRequest, pk: UUID) -> HttpResponse:
 @login_required
 def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     entry = get_object_or_404(request.user.entries, pk=pk)
-    form = (
-        ProposalForm(entry.board, request.POST or None, entry)
-        if entry.origin == Entry.Origin.REPORTED
-        else DetailsForm(request.POST or None, initial=current_details(entry))
-    )
+    form = edit_form(entry, request.POST or None)
     if not form.is_valid():
         return _details_page(request, form, entry, board=entry.board)
     entry = owning.revise(entry, request.user, form.details())

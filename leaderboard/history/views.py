@@ -19,7 +19,7 @@ PAGE_SIZE = 50
 NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
-def _newest_first(board: Board) -> list[Event]:
+def newest_first(board: Board) -> list[Event]:
     return sorted([*board_events(board), *entry_events(board)], key=lambda event: event.when)[::-1]
 
 
@@ -27,7 +27,7 @@ def _newest_first(board: Board) -> list[Event]:
 @cached_for_visitors
 def history_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board, slug=slug)
-    page = Paginator(_newest_first(board), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(newest_first(board), PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "history/history.html", {"board": board, "page": page})
 
 
@@ -38,7 +38,7 @@ def feed(request: HttpRequest, slug: str) -> HttpResponse:
     history = settings.SITE_URL + reverse("board_history", args=[slug])
     title = NOT_XML.sub(" ", f"Changes to {board} on AnnoBoard")
     atom = Atom1Feed(title, history, "", author_name="AnnoBoard", feed_url=settings.SITE_URL + request.path)
-    for event in _newest_first(board)[:PAGE_SIZE]:
+    for event in newest_first(board)[:PAGE_SIZE]:
         text, address = NOT_XML.sub(" ", str(event)), f"{history}#{event.id}"
         link = settings.SITE_URL + reverse("entry", args=[event.entry]) if event.entry else address
         # Django declares a summary to be HTML, and a title to be text.

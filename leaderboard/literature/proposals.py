@@ -61,6 +61,12 @@ class ProposalForm(DetailsForm):
         return details
 
 
+def edit_form(entry: Entry, data: Any = None) -> DetailsForm:
+    if entry.origin == Entry.Origin.REPORTED:
+        return ProposalForm(entry.board, data, entry)
+    return DetailsForm(data, initial=current_details(entry))
+
+
 def propose(board: Board, user: User, form: ProposalForm) -> Entry:
     """List a valid form's row or, where the board asks for it, put it in the review queue."""
     details = form.details()

@@ -206,3 +206,22 @@ def test_lists_make_a_constant_number_of_queries(user, sandbox, path, django_ass
         make_entry(user, make_board(key))
     with django_assert_num_queries(expected):
         assert api.get(f"/api/v1/{path}").status_code == 200
+
+
+def test_a_reported_result_is_proposed_and_corrected(user, client):
+    api, url = api_of(user), "/api/v1/boards/sandbox/entries"
+    paper = {"method": "Theirs", "bibtex": "@misc{a, author={A. Author}, title={A Paper}, year=2020}"}
+    for wrong in (
+        {"figures": {"precision": 23}},
+        {"figures": {"nzr": 9, "presicion": 0.2}},
+        {"anonymous": True},
+    ):
+        assert api.post(url, paper | wrong, **JSON).status_code == 422
+    entry = api.post(url, paper | {"figures": {"precision": "0.30", "nzr": 12}}, **JSON).json()
+    entry = api.patch(f"/api/v1/entries/{entry['id']}", {"figures": {"nzr": 13}}, **JSON).json()
+    assert (entry["shown"]["precision"], entry["metrics"]["nzr"], entry["srcs"][0]["title"]) == (
+        "0.30",
+        13,
+        "A Paper",
+    )
+    assert "was corrected" in client.get("/api/v1/boards/sandbox/history").json()["events"][0]["what"]

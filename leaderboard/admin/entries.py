@@ -34,7 +34,7 @@ def _set_given(chosen: Any, by: User, why: str, **values: object) -> list[Entry]
 
 
 class EntryAdmin(RecordedAdmin):
-    list_display = ["method", "board", "lead_figure", "origin", "standing", "ref", "owner", "created"]
+    list_display = ["method", "board", "lead_figure", "origin", "standing", "owner"]
     list_filter = ["board", "state", "origin", "anonymous"]
     search_fields = ["method", "authors", "ref", "src", "owner__email"]
     ordering = ["-id"]

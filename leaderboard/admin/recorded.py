@@ -83,7 +83,7 @@ class RecordedForm(forms.ModelForm):
 class RecordedAdmin(ForCurators):
     form = RecordedForm
     formfield_overrides = {
-        models.TextField: {"widget": forms.Textarea({"rows": 3, "class": "vLargeTextField"})},
+        models.TextField: {"widget": forms.Textarea({"rows": 4, "class": "vLargeTextField"})},
         models.URLField: {"assume_scheme": "https"},
     }
 

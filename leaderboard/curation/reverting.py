@@ -42,7 +42,7 @@ def revert(record: Any, by: User, why: str) -> None:
             _set_back(thing, record, by, why)
         elif model is not Entry:
             deleting.delete(thing, by, why)
-        elif not entries.hide(Entry.objects.filter(pk=thing.pk), by, why):
+        elif not _take_back(Entry.objects.filter(pk=thing.pk), by, why):
             raise Refusal("It is out of the table already.")
 
 
@@ -52,6 +52,10 @@ def revert_latest(chosen: EntryQuerySet, by: User, why: str) -> list[Entry]:
         curated = Entry.history.filter(id__in=chosen.values("pk"), history_user__in=User.objects.curators())
         latest = {record.id: record for record in curated.order_by("history_id") if _is_revertible(record)}
         return [record.instance for record in latest.values() if _try_revert(record, by, why)]
+
+
+def _take_back(added: EntryQuerySet, by: User, why: str) -> list[Entry]:
+    return entries.edit(added.filter(state__in=entries.IN_PLAY), by, why, {"state": State.HIDDEN})
 
 
 def _is_revertible(record: Any) -> bool:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from django.core.exceptions import ValidationError
 
+from scoring.reading.text.dialect import trimmed
+
 MOST_BYTES = 2**20
 Line = tuple[int, list[str]]
 
@@ -25,10 +27,7 @@ def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Line]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
+            if cells := trimmed([cell.strip() for cell in row]):
                 yield start + reader.line_num, cells
     except csv.Error as error:
         raise ValidationError(

@@ -11,7 +11,7 @@ from tests.support.services import eventually
 
 
 def save(page, reason):
-    page.get_by_label("Reason").fill(reason)
+    page.get_by_label("Reason:", exact=True).fill(reason)
     page.get_by_role("button", name="Save", exact=True).click()
 
 
@@ -73,3 +73,12 @@ def test_from_an_empty_dataset_to_an_approved_entry_and_a_rescored_table(site, n
     curator.get_by_label("Reason").fill("A trial")
     curator.get_by_role("button", name="Hide").click()
     expect(curator.get_by_role("row", name="BirdNet")).to_contain_text("hidden by a curator")
+
+
+def test_no_page_of_the_admin_breaks_the_content_policy(site, page):
+    sign_in(page, site, "curator@localhost", site.curator_password)
+    lists = [f"leaderboard/{name}/" for name in ("entry", "reference", "board", "dataset", "submission", "user")]
+    forms = [f"leaderboard/{name}/1/change/" for name in ("entry", "reference", "board", "dataset", "user")]
+    for path in [*lists, *forms, "changes/", "import/rows/", "import/bibtex/", "leaderboard/entry/add/?to=psu"]:
+        assert page.goto(f"{site.url}/admin/{path}").ok
+        expect(page.get_by_role("navigation", name="Curation")).to_be_visible()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.db import models, transaction
-from simple_history.utils import bulk_create_with_history, bulk_update_with_history
+from simple_history.utils import bulk_create_with_history
 
 from .entries.deriving import DERIVED, derive
 from .models import Entry, Stamp, User
@@ -42,8 +42,12 @@ def change_entries(entries: Sequence[Entry], by: User | None, why: str, fields: 
     """Save `fields` of many entries, which the caller has read inside `changing_tables`."""
     with changing_tables():
         derive(entries)
-        bulk_update_with_history(
-            entries, Entry, [*fields, *DERIVED], batch_size=200, default_user=by, default_change_reason=why
+        # An upsert, since `bulk_update` spends most of its time on building its CASE expressions.
+        Entry.objects.bulk_create(
+            entries, 200, update_conflicts=True, unique_fields=["id"], update_fields=[*fields, *DERIVED]
+        )
+        Entry.history.bulk_history_create(
+            entries, 200, update=True, default_user=by, default_change_reason=why
         )
 
 

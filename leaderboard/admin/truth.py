@@ -62,9 +62,9 @@ class TruthForm(WhyForm):
 
 
 def _preview(request: SignedInRequest, board: Board, file: Any, edition: str, public: bool, why: str) -> Any:
-    check_fits(board, file)
     replaced = next((each for each in board.ready_editions if each.name.lower() == edition.lower()), None)
     name = replaced.name if replaced else edition
+    check_fits(board, name, file)
     ticket = truth.stage(board, file, name, not public, why)
     context = {"board": board, "name": name, "replaced": replaced, "public": public, "ticket": ticket}
     return page(request, "truth_preview", f"Preview for {board}", **context, **truth.preview(file, replaced))

@@ -73,7 +73,6 @@ def preview(benchmark: Benchmark, edition: Edition | None) -> dict[str, Any]:
     return {
         "counts": [(label, before.get(label), count) for label, count in new.items()],
         "renamed": any(set(old) != set(now) for old, now in pairs),
-        "reordered": any(old != now for old, now in pairs),
         "files": rescoring.progress(edition)[1] if edition else 0,
     }
 

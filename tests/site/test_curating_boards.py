@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.models import Board, Edition
@@ -84,3 +86,15 @@ def test_files_that_no_longer_fit_are_listed_and_can_be_tried_again(admin, user,
     assert "file no longer fits" in admin.get("").text
     assert "Outgrown" in admin.get("leaderboard/submission/?fit=no").text
     assert "0 of 1 files" in admin.post("truth/secret/default/rescore/", confirmed="", why="Again").text
+
+
+def test_truth_in_another_order_is_refused_since_stored_files_would_be_misread(admin, user, hidden):
+    make_entry(user, hidden)
+    resorted = replace(CORRECTED, test=replace(CORRECTED.test, names=CORRECTED.test.names[::-1]))
+    for benchmark in (resorted, replace(CORRECTED, words=CORRECTED.words[::-1])):
+        assert "in another order" in admin.preview_truth(hidden, benchmark).text
+    assert "ticket" in admin.preview_truth(hidden, resorted, edition="second").context
+    assert (
+        "ticket"
+        in admin.preview_truth(hidden, replace(CORRECTED, words=("fixed", *CORRECTED.words[1:]))).context
+    )

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from ..models import Board, Dataset, Entry, Reference
 from .differences import Difference, differences, values_of
-from .reverting import REVERTIBLE
+from .undoing import REVERTIBLE
 
 RECORDED: dict[str, Any] = {"entries": Entry, "references": Reference, "boards": Board, "datasets": Dataset}
 

@@ -1,28 +1,20 @@
-"""Undoing one recorded change, as a new change."""
+"""Undoing recorded changes, as new changes."""
 
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import models
 
-from ..changes import change, changing_tables
-from ..models import Board, Dataset, Entry, Reference, User
+from ..changes import change, change_entries, changing_tables
+from ..models import Entry, Reference, User
 from ..models.entries import EntryQuerySet
 from ..refusals import Refusal
-from . import deleting, entries
+from . import deleting
 from .differences import values_of
 from .references import edit_reference
-from .reviewing import OWNERS_TEXT
-
-State = Entry.State
-# An entry's evaluation, owner and anonymity are not here, and neither is an edition's truth.
-REVERTIBLE: dict[type[models.Model], tuple[str, ...]] = {
-    Entry: (*OWNERS_TEXT, "note", "state", "verdict", "proposed", "merged_into_id"),
-    **{
-        model: tuple(f.attname for f in model._meta.fields if f.name not in ("id", "added_by"))
-        for model in (Board, Dataset, Reference)
-    },
-}
+from .undoing import REVERTIBLE, replaced_by, undoing
 
 
 def revert(record: Any, by: User, why: str) -> None:
@@ -31,79 +23,64 @@ def revert(record: Any, by: User, why: str) -> None:
     why = f"Reverted the change of {record.history_date:%Y-%m-%d %H:%M}: {why}"
     with changing_tables():
         thing = model.objects.filter(pk=record.id).first()
-        if record.history_type == "-" and not thing and model is not Entry:
-            thing = model(pk=record.id, **values_of(record, REVERTIBLE[model]))
-            _require_valid(thing)
-            vars(thing).update(_history_user=by, _change_reason=why)
-            thing.save(force_insert=True)
+        if record.history_type == "-":
+            if thing or model is Entry:
+                raise Refusal("It is back already." if thing else "It went with its owner's account.")
+            _bring_back(model(pk=record.id, **values_of(record, REVERTIBLE[model])), by, why)
         elif not thing:
             raise Refusal("It has been deleted since.")
-        elif record.history_type != "+":
-            _set_back(thing, record, by, why)
-        elif model is not Entry:
+        elif record.history_type == "+" and model is not Entry:
             deleting.delete(thing, by, why)
-        elif not _take_back(Entry.objects.filter(pk=thing.pk), by, why):
-            raise Refusal("It is out of the table already.")
+        else:
+            _set_back(thing, record, by, why)
 
 
 def revert_latest(chosen: EntryQuerySet, by: User, why: str) -> list[Entry]:
     """Revert each entry's last change by a curator, where that is possible."""
+    curators = set(User.objects.curators().values_list("pk", flat=True))
+    return _revert_last(chosen, lambda record: record.history_user_id in curators, by, f"Reverted: {why}")
+
+
+def _revert_last(chosen: EntryQuerySet, is_meant: Callable[[Any], bool], by: User, why: str) -> list[Entry]:
     with changing_tables():
-        curated = Entry.history.filter(id__in=chosen.values("pk"), history_user__in=User.objects.curators())
-        latest = {record.id: record for record in curated.order_by("history_id") if _is_revertible(record)}
-        return [record.instance for record in latest.values() if _try_revert(record, by, why)]
+        histories = defaultdict(list)
+        for record in Entry.history.filter(id__in=chosen.values("pk")).order_by("history_id"):
+            histories[record.id].append(record)
+        entries, fields = [], set()
+        for entry in chosen:
+            history = histories[entry.pk]
+            places = [
+                place
+                for place, record in enumerate(history)
+                if is_meant(record) and (not place or replaced_by(record, history[place - 1]))
+            ]
+            with suppress(Refusal):
+                if values := places and undoing(entry, history, places[-1]):
+                    vars(entry).update(values)
+                    entries.append(entry)
+                    fields |= set(values)
+        change_entries(entries, by, why, sorted(fields))
+    return entries
 
 
-def _take_back(added: EntryQuerySet, by: User, why: str) -> list[Entry]:
-    return entries.edit(added.filter(state__in=entries.IN_PLAY), by, why, {"state": State.HIDDEN})
-
-
-def _is_revertible(record: Any) -> bool:
-    return record.history_type == "+" or bool(_earlier_values(record))
-
-
-def _try_revert(record: Any, by: User, why: str) -> bool:
-    try:
-        revert(record, by, why)
-    except Refusal:
-        return False
-    return True
-
-
-def _earlier_values(record: Any) -> dict[str, Any]:
-    earlier = type(record).objects.filter(id=record.id, history_id__lt=record.history_id)
-    before = values_of(earlier.latest("history_id"), REVERTIBLE[record.instance_type])
-    return {name: value for name, value in before.items() if value != getattr(record, name)}
+def _bring_back(thing: Any, by: User, why: str) -> None:
+    _require_valid(thing)
+    vars(thing).update(_history_user=by, _change_reason=why)
+    thing.save(force_insert=True)
 
 
 def _set_back(thing: Any, record: Any, by: User, why: str) -> None:
-    if not (values := _earlier_values(record)):
-        raise Refusal("This change holds nothing that a curator may undo.")
-    if isinstance(thing, Entry):
-        _respect_owner(thing, record, values)
-    if values_of(thing, values) != values_of(record, values):
-        raise Refusal("The same fields have been changed again since. Revert the later change first.")
+    history = list(thing.history.order_by("history_id"))
+    values = undoing(thing, history, history.index(record))
     vars(thing).update(values)
     _require_valid(thing)
-    if not isinstance(thing, Reference):
-        change(thing, by, why, **values)
-        return
-    edit_reference(thing, by, why, **values)
-    if "merged_into_id" in values:
+    (edit_reference if isinstance(thing, Reference) else change)(thing, by, why, **values)
+    if isinstance(thing, Reference) and "merged_into_id" in values:
         rewrites = Entry.history.filter(
             history_change_reason=record.history_change_reason, history_date__gte=record.history_date
         )
-        for rewrite in rewrites:
-            _try_revert(rewrite, by, why)
-
-
-def _respect_owner(entry: Entry, record: Any, values: dict[str, Any]) -> None:
-    later = entry.history.filter(history_id__gt=record.history_id)
-    if State.WITHDRAWN in (entry.state, values.get("state"), record.state):
-        raise Refusal("Only its owner can withdraw an entry or bring it back. Hide it instead.")
-    # Otherwise text that nobody reviewed would get into the table.
-    if values.get("state") == State.LISTED and later.filter(history_user=entry.owner_id or 0).exists():
-        raise Refusal("Its owner has changed it since. Approve it in the review queue instead.")
+        meant = set(rewrites.values_list("pk", flat=True))
+        _revert_last(Entry.objects.filter(pk__in=rewrites.values("id")), lambda it: it.pk in meant, by, why)
 
 
 def _require_valid(thing: Any) -> None:

@@ -77,8 +77,17 @@ def test_from_an_empty_dataset_to_an_approved_entry_and_a_rescored_table(site, n
 
 def test_no_page_of_the_admin_breaks_the_content_policy(site, page):
     sign_in(page, site, "curator@localhost", site.curator_password)
-    lists = [f"leaderboard/{name}/" for name in ("entry", "reference", "board", "dataset", "submission", "user")]
+    lists = [
+        f"leaderboard/{name}/" for name in ("entry", "reference", "board", "dataset", "submission", "user")
+    ]
     forms = [f"leaderboard/{name}/1/change/" for name in ("entry", "reference", "board", "dataset", "user")]
-    for path in [*lists, *forms, "changes/", "import/rows/", "import/bibtex/", "leaderboard/entry/add/?to=psu"]:
+    for path in [
+        *lists,
+        *forms,
+        "changes/",
+        "import/rows/",
+        "import/bibtex/",
+        "leaderboard/entry/add/?to=psu",
+    ]:
         assert page.goto(f"{site.url}/admin/{path}").ok
         expect(page.get_by_role("navigation", name="Curation")).to_be_visible()

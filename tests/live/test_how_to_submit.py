@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import shutil
 import subprocess
 import sys
 
@@ -57,7 +56,6 @@ def test_the_command_and_curl_submit_the_file(run, api, tmp_path):
     assert f"{metrics_of(path)['f1']:.3f}" in run("command", "sh", "-c", before=this_checkouts)
 
 
-@pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
 def test_the_matlab_lines_submit_the_file(run, api, tmp_path):
-    submission = re.search(r"id = (\S+)", run("matlab", "octave-cli", "--norc", "--eval"))[1]
+    submission = re.search(r"id = (\S+)", run("matlab", program("octave-cli"), "--norc", "--eval"))[1]
     assert api.result(submission)["metrics"] == metrics_of(tmp_path / "scores.mat")

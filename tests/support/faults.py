@@ -1,17 +1,18 @@
 """Uploads to a live site's sandbox whose right result is known, and faults to put in their way."""
 
+import io
 import itertools
 import socket
 import uuid
 
 import httpx
+import numpy as np
 import psutil
 
 import scoring
 from leaderboard.truth.sandbox import sandbox_benchmark
 from scoring.synthetic import make_scores
 
-from .making import npy
 from .services import eventually
 
 FAULTY = {"DJANGO_SETTINGS_MODULE": "tests.support.faulty.settings"}
@@ -24,7 +25,8 @@ class Upload:
     def __init__(self, site, api, method="Sound"):
         self.site, self.api = site, api
         self.scores = make_scores(sandbox_benchmark(), seed=next(_seeds))
-        answer = api.upload("sandbox", npy(self.scores), method)
+        np.save(file := io.BytesIO(), self.scores)
+        answer = api.upload("sandbox", file.getvalue(), method)
         assert answer.status_code == 202, answer.text
         self.id = answer.json()["id"]
 

@@ -1,0 +1,135 @@
+"""From an upload's first byte to the score in the client's hands, against a warm local script.
+
+python -m benchmarks.upload
+"""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow
+import pyarrow.csv
+from playwright.sync_api import Page, sync_playwright
+
+from scoring.benchmark import Benchmark
+from scoring.synthetic import make_benchmark, make_scores
+from tests.support.browsing import sign_up
+from tests.support.live import Api, Site
+from tests.support.needs import program
+
+from .scoring_peers import with_scikit_learn
+from .sites import SITES, forget_uploads, new_site
+from .timing import duration, print_setting, print_table
+
+SIZES = {"corel5k": (500, 260), "corel30k": (3_170, 950), "psu": (35_817, 442)}
+# The page's own clock: from the press of the button until the figures are in the document.
+STOPWATCH = """
+addEventListener("submit", () => (sessionStorage.pressed = Date.now()), true);
+new MutationObserver(() => {
+  if (document.querySelector(".figures dd")) window.waited ??= Date.now() - sessionStorage.pressed;
+}).observe(document, { childList: true, subtree: true });
+"""
+
+
+@dataclass
+class Case:
+    name: str
+    path: Path
+    peer_seconds: float
+    peer_map: float
+
+    @property
+    def board(self) -> str:
+        return f"like-{self.name}"
+
+
+def typical(measure: Callable[[], float]) -> float:
+    """The median of the runs that start within two seconds."""
+    deadline, times = time.perf_counter() + 2, []
+    while not times or time.perf_counter() < deadline:
+        times.append(measure())
+    return statistics.median(times)
+
+
+def write_csv(path: Path, benchmark: Benchmark, scores: np.ndarray) -> None:
+    """What `DataFrame.to_csv` writes, sooner."""
+    table = pyarrow.table(
+        {"image": benchmark.test.names, **dict(zip(benchmark.words, scores.T, strict=True))}
+    )
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
+
+
+def make_case(name: str, path: Path, benchmark: Benchmark) -> Case:
+    scores, truth = make_scores(benchmark), make_scores(benchmark, skill=1000) > 100
+    if path.suffix == ".csv":
+        write_csv(path, benchmark, scores)
+    else:
+        np.save(path, scores)
+    case = Case(name, path, 0, 0)
+
+    def local_script() -> float:
+        started = time.perf_counter()
+        values = pd.read_csv(path, index_col=0).to_numpy() if path.suffix == ".csv" else np.load(path)
+        case.peer_map = with_scikit_learn(truth, values)[2]
+        return time.perf_counter() - started
+
+    case.peer_seconds = typical(local_script)
+    return case
+
+
+def through_api(site: Site, api: Api, case: Case) -> float:
+    forget_uploads(site)
+    with case.path.open("rb") as file:
+        started = time.perf_counter()
+        result = api.score(case.board, file)
+        seconds = time.perf_counter() - started
+    assert abs(result["metrics"]["map"] - case.peer_map) < 1e-9, result
+    return seconds
+
+
+def through_browser(site: Site, page: Page, case: Case) -> float:
+    forget_uploads(site)
+    page.goto(f"{site.url}/submit/?board={case.board}")
+    page.get_by_label("Predictions").set_input_files(case.path)
+    page.get_by_label("Method name").fill("Timed")
+    page.get_by_role("button", name="Upload and score").click()
+    return page.wait_for_function("() => window.waited", polling=250, timeout=120_000).json_value() / 1000
+
+
+def compare(site: Site, api: Api, page: Page, case: Case) -> list[str]:
+    waits = typical(lambda: through_api(site, api, case)), typical(lambda: through_browser(site, page, case))
+    cells = [cell for wait in waits for cell in (duration(wait), f"{case.peer_seconds / wait:.1f}x")]
+    size = f"{case.path.stat().st_size / 1e6:.1f} MB"
+    return [f"{case.name} {case.path.suffix}", size, duration(case.peer_seconds), *cells]
+
+
+def main() -> None:
+    print_setting("pandas", "scikit-learn", "gunicorn", "celery")
+    benchmarks = {name: make_benchmark(images=rows, words=words) for name, (rows, words) in SIZES.items()}
+    boards = {f"like-{name}": benchmark for name, benchmark in benchmarks.items()}
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        cases = [
+            make_case(name, Path(folder, name + suffix), benchmark)
+            for name, benchmark in benchmarks.items()
+            for suffix in (".csv", ".npy")
+        ]
+        browser = playwright.chromium.launch(executable_path=program("chromium", "google-chrome"))
+        for title, embedded in SITES.items():
+            with new_site(boards, embedded=embedded) as (site, _), site, site.api() as api:
+                page = browser.new_page(bypass_csp=True)
+                page.add_init_script(STOPWATCH)
+                sign_up(page, site, "browser@example.org")
+                print_table(
+                    f"Upload to score, {title}; the local script is pandas or NumPy, then scikit-learn",
+                    ["file", "size", "local script", "API", "faster", "browser", "faster"],
+                    (compare(site, api, page, case) for case in cases),
+                )
+
+
+if __name__ == "__main__":
+    main()

@@ -40,8 +40,8 @@ new MutationObserver(() => {
 class Case:
     name: str
     path: Path
-    peer_seconds: float
-    peer_map: float
+    truth: np.ndarray
+    peer_map: float = 0
 
     @property
     def board(self) -> str:
@@ -70,23 +70,22 @@ def make_case(name: str, path: Path, benchmark: Benchmark) -> Case:
         write_csv(path, benchmark, scores)
     else:
         np.save(path, scores)
-    case = Case(name, path, 0, 0)
+    return Case(name, path, truth)
 
-    def local_script() -> float:
-        started = time.perf_counter()
-        values = pd.read_csv(path, index_col=0).to_numpy() if path.suffix == ".csv" else np.load(path)
-        case.peer_map = with_scikit_learn(truth, values)[2]
-        return time.perf_counter() - started
 
-    case.peer_seconds = typical(local_script)
-    return case
+def local_script(case: Case) -> float:
+    started, path = time.perf_counter(), case.path
+    scores = pd.read_csv(path, index_col=0).to_numpy() if path.suffix == ".csv" else np.load(path)
+    case.peer_map = with_scikit_learn(case.truth, scores)[2]
+    return time.perf_counter() - started
 
 
 def through_api(site: Site, api: Api, case: Case) -> float:
     forget_uploads(site)
     with case.path.open("rb") as file:
         started = time.perf_counter()
-        result = api.score(case.board, file)
+        fields = {"board": case.board, "method": "Timed"}
+        result = api.post("/submissions?wait=25", data=fields, files={"file": file}).json()
         seconds = time.perf_counter() - started
     assert abs(result["metrics"]["map"] - case.peer_map) < 1e-9, result
     return seconds
@@ -102,10 +101,11 @@ def through_browser(site: Site, page: Page, case: Case) -> float:
 
 
 def compare(site: Site, api: Api, page: Page, case: Case) -> list[str]:
+    peer = typical(lambda: local_script(case))
     waits = typical(lambda: through_api(site, api, case)), typical(lambda: through_browser(site, page, case))
-    cells = [cell for wait in waits for cell in (duration(wait), f"{case.peer_seconds / wait:.1f}x")]
+    cells = [cell for wait in waits for cell in (duration(wait), f"{peer / wait:.1f}x")]
     size = f"{case.path.stat().st_size / 1e6:.1f} MB"
-    return [f"{case.name} {case.path.suffix}", size, duration(case.peer_seconds), *cells]
+    return [f"{case.name} {case.path.suffix}", size, duration(peer), *cells]
 
 
 def main() -> None:

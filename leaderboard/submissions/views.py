@@ -28,7 +28,7 @@ def _form_context(request: SignedInRequest, form: SubmitForm) -> dict[str, objec
     return {"form": form, "offers": [(board, quotas.get(board)) for board in form.open_boards]}
 
 
-def _accept(request: SignedInRequest, form: SubmitForm) -> str:
+def _accept(request: SignedInRequest, form: SubmitForm) -> Submission:
     if not form.is_valid():
         raise invalid(form)
     submission, new = intake.submit(request.user, **form.cleaned_data)
@@ -37,7 +37,15 @@ def _accept(request: SignedInRequest, form: SubmitForm) -> str:
             request, "You have uploaded this very file before. Here is its result, at no cost to your quota."
         )
     intake.wait_while(submission, Submission.PENDING, FIRST_WAIT)
-    return submission.get_absolute_url()
+    return submission
+
+
+def _answer_to_script(request: SignedInRequest, submission: Submission) -> JsonResponse:
+    """A score that is ready comes with its page, since loading that would take longer than scoring did."""
+    answer = {"url": submission.get_absolute_url()}
+    if request.user.submissions.filter(pk=submission.pk, status=Submission.Status.SCORED).exists():
+        answer["page"] = submission_page(request, submission.pk).text
+    return JsonResponse(answer)
 
 
 # The CSRF check reads the whole upload, so it comes after the sign-in check.
@@ -52,7 +60,7 @@ def submit(request: SignedInRequest) -> HttpResponse:
         )
     form = SubmitForm(request.POST, request.FILES)
     if request.headers.get("Accept") == "application/json":
-        return JsonResponse({"url": _accept(request, form)})
+        return _answer_to_script(request, _accept(request, form))
     try:
         return redirect(_accept(request, form))
     except Refusal as refusal:

@@ -10,6 +10,19 @@ function showChosenBoard() {
   }
 }
 
+function showResult({ url, page }) {
+  const result = new DOMParser().parseFromString(page, "text/html");
+  history.pushState(null, "", url);
+  addEventListener("popstate", () => location.pathname === url || location.reload());
+  document.title = result.title;
+  document.querySelector("main").replaceWith(result.querySelector("main"));
+  scrollTo(0, 0);
+  // As after loading a page, a screen reader starts from the heading.
+  const heading = document.querySelector("h1");
+  heading.tabIndex = -1;
+  heading.focus({ focusVisible: false });
+}
+
 function upload(form) {
   const [bar, button, problem] = ["progress", "button", "[data-problem]"].map((part) => form.querySelector(part));
   const setBusy = (busy) => {
@@ -20,6 +33,7 @@ function upload(form) {
   request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
   request.onloadend = () => {
     setBusy(false);
+    if (request.response?.page) return showResult(request.response);
     // A 200 without an address is the sign-in page: the session has ended.
     if (request.status === 200) return location.assign(request.response?.url ?? request.responseURL);
     problem.textContent = request.response?.error?.message ?? "The upload broke off. Nothing was counted; please try again.";

@@ -125,3 +125,17 @@ def test_the_quota_is_exact_under_concurrent_uploads(site, tmp_path):
         ids = set(pool.map(lambda _: repeater.upload("race", files[0]).json()["id"], range(16)))
     assert sorted(codes) == [202] * 5 + [429] * 11
     assert len(ids) == 1
+
+
+def test_a_ready_score_is_shown_in_place_under_its_own_address(embedded_site, page, tmp_path):
+    (path := tmp_path / "scores.npy").write_bytes(npy(make_scores(sandbox_benchmark(), seed=8)))
+    sign_up(page, embedded_site, "quick@example.org")
+    # The second upload's score is ready however slow the machine is.
+    for _ in range(2):
+        upload(page, embedded_site, "sandbox", path, "Quick")
+        expect(page.locator("h1")).to_have_text("Quick scored")
+    expect(page.locator("h1")).to_be_focused()
+    expect(page.get_by_role("status")).to_contain_text("this very file before")
+    assert "/submissions/" in page.url
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("Submit predictions")

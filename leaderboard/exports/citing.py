@@ -42,6 +42,6 @@ class Citation:
 
 
 def cite_table(query: TableQuery, today: date) -> Citation:
-    day = min(query.cleaned_data["as_of"] or today, today)
+    day = query.cleaned_data["as_of"] or today
     address = query.board.get_absolute_url() + "?" + urlencode(query.parameters | {"as_of": str(day)})
     return Citation(query.board, day, settings.SITE_URL + address, day < today)

@@ -1,10 +1,10 @@
-import re
 from collections.abc import Iterable
 from typing import Any, Self
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
-from django.db.models import Q, Value
+from django.db.models import Exists, OuterRef, Q, Value
+from django.db.models.functions import Concat, StrIndex
 from django.urls import reverse
 from django.utils import timezone
 from simple_history.manager import HistoricalQuerySet
@@ -13,11 +13,26 @@ from simple_history.models import HistoricalRecords
 from .accounts import User
 from .boards import Board, Edition
 from .fields import validate_link
+from .references import Reference
 from .submissions import Evaluation, Submission
 
 Viewer = User | AnonymousUser
 # A plain False becomes “NOT stale”, with which SQLite sorts the table anew instead of reading its index.
 LISTED = Q(state="listed", stale=Value(False))
+
+
+def cites(papers: models.QuerySet[Reference]) -> Q:
+    """Whether an entry's Ref. or Src. is among the papers."""
+
+    def padded(text: Any) -> Concat:
+        return Concat(Value(" "), text, Value(" "), output_field=models.TextField())
+
+    def in_field(name: str) -> Q:
+        among = papers.alias(place=StrIndex(padded(OuterRef(name)), padded("key"))).filter(place__gt=0)
+        # Few entries cite several papers, and only those meet the slow test.
+        return Q(**{f"{name}__in": papers.values("key")}) | Q(**{f"{name}__contains": " "}) & Exists(among)
+
+    return in_field("ref") | in_field("src")
 
 
 class EntryQuerySet(models.QuerySet[Any]):
@@ -39,16 +54,7 @@ class EntryQuerySet(models.QuerySet[Any]):
         return self if viewer.is_staff else self.filter(LISTED | Q(owner=viewer))
 
     def citing(self, keys: Iterable[str]) -> Self:
-        if not (keys := list(keys)):
-            return self.none()
-        among_others = f"(^| )({'|'.join(map(re.escape, keys))})( |$)"
-        # Few entries cite several papers, and only those meet the slow pattern.
-        return self.filter(
-            Q(ref__in=keys)
-            | Q(src__in=keys)
-            | Q(ref__contains=" ") & Q(ref__regex=among_others)
-            | Q(src__contains=" ") & Q(src__regex=among_others)
-        )
+        return self.filter(cites(Reference.objects.filter(key__in=list(keys))))
 
 
 class PastEntryQuerySet(HistoricalQuerySet, EntryQuerySet):

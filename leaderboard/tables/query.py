@@ -1,19 +1,22 @@
 """Which rows a table shows, and in which order. The whole state is in the URL."""
 
-from datetime import UTC, datetime, time
+import re
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django import forms
 from django.db.models import BigIntegerField, Case, Count, F, Max, Q, When, Window
 from django.db.models.functions import Lower, RowNumber
+from django.utils import timezone
 
 from ..models import Board, Entry, Reference
-from ..models.entries import EntryQuerySet, Viewer
+from ..models.entries import EntryQuerySet, Viewer, cites
 from ..refusals import invalid
 from .figures import Figure
 
 TEXT_COLUMNS = ("method", "ref", "src")
-MOST_PAPERS_SEARCHED = 500
+# A pasted title or citation brings its punctuation along.
+WORD = re.compile(r'[^\s.,;"“”]+(?:\.[^\s.,;"“”]+)*')
 
 
 def _choice(label: str, *choices: tuple[str, str]) -> forms.ChoiceField:
@@ -47,6 +50,14 @@ class TableQuery(forms.Form):
         if not self.is_valid():
             raise invalid(self)
         self.order: str = self.cleaned_data["sort"] or f"-{board.protocol.lead}"
+
+    def clean_as_of(self) -> date | None:
+        day = self.cleaned_data["as_of"]
+        return day and min(day, timezone.localdate())
+
+    @property
+    def is_past(self) -> bool:
+        return self.cleaned_data["as_of"] not in (None, timezone.localdate())
 
     @property
     def parameters(self) -> dict[str, str]:
@@ -103,19 +114,18 @@ class TableQuery(forms.Form):
         entries = entries.filter(**{lookup: data[name] for name, lookup in lookups.items() if data[name]})
         if data["outside_data"]:
             entries = entries.filter(outside_data={"yes": True, "no": False}.get(data["outside_data"]))
-        for term in data["q"].split()[:8]:
-            entries = _matching(entries, term)
+        entries = entries.filter(*map(_matching, dict.fromkeys(WORD.findall(data["q"]))))
         return _best_of_each_submitter(entries) if data["show"] else entries
 
 
-def _matching(entries: EntryQuerySet, term: str) -> EntryQuerySet:
-    papers = Reference.objects.filter(Q(title__icontains=term) | Q(authors__icontains=term) | Q(key=term))
-    named = entries.filter(anonymous=False)
-    return (
-        named.citing(papers.values_list("key", flat=True)[:MOST_PAPERS_SEARCHED])
-        | named.filter(authors__icontains=term)
-        | entries.filter(Q(method__icontains=term) | Q(description__icontains=term))
-    )
+def _matching(term: str) -> Q:
+    def within(*fields: str) -> Q:
+        # SQLite's LIKE knows the capitals of ASCII alone.
+        lookup, value = ("icontains", term) if term.isascii() else ("iregex", re.escape(term))
+        return Q(*((f"{field}__{lookup}", value) for field in fields), _connector=Q.OR)
+
+    papers = Reference.objects.filter(within("title", "authors") | Q(key=term))
+    return within("method", "description") | Q(anonymous=False) & (within("authors") | cites(papers))
 
 
 def _best_of_each_submitter(entries: EntryQuerySet) -> EntryQuerySet:

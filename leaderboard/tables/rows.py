@@ -90,7 +90,8 @@ def _cell(entry: Any, metric: Metric, hidden: bool, best: float | None) -> Cell:
     derived = entry.origin == Entry.Origin.REPORTED and value is not None and metric.derive is not None
     if derived:
         # It is no more precise than the figures that it comes from.
-        decimals = max(2, *(len(text.partition(".")[2]) for text in entry.printed.values()))
+        sources = (entry.printed.get(key, "") for key in ("precision", "recall"))
+        decimals = max(2, min(len(text.partition(".")[2]) for text in sources))
         text = f"{value:.{decimals}f}"
     else:
         text = entry.printed.get(metric.key) or _scored_text(metric, value, hidden)

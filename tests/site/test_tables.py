@@ -181,3 +181,23 @@ def test_another_start_never_undoes_a_curators_edit(curator):
     assert list(Entry.objects.filter(board=entry.board).values_list("method", "state")) == [
         ("Renamed", "hidden")
     ]
+
+
+def test_a_day_to_come_is_not_passed_off_as_the_past(client):
+    page = client.get("/boards/corel5k/?as_of=2100-01-01").text
+    assert (
+        "as of today" in page
+        and "January 2100" not in page
+        and "as_of=2100-01-01" not in page.split("Cite")[1]
+    )
+
+
+def test_a_derived_f1_has_no_more_digits_than_p_and_r(sandbox):
+    report(sandbox, "coarse", precision="0.24", recall="0.25", map="0.3012")
+    report(sandbox, "fine", precision="0.140", recall="0.150")
+    assert [cell.text for row in rows("sandbox") for cell in row.cells if cell.derived] == ["0.24", "0.145"]
+
+
+def test_a_reported_row_is_never_called_unpublished(client, sandbox):
+    entry = report(sandbox, "From a paper", precision="0.2")
+    assert "npublished" not in client.get("/boards/sandbox/").text + client.get(entry.get_absolute_url()).text

@@ -81,7 +81,7 @@ def beside_large_files(site: Site, api: Api, large: Path, small: list[bytes]) ->
             scorer.parent().suspend()
         queued = [upload_large(api, large, variant) for variant in range(4, 10)]
         scorer.parent().resume()
-        eventually(lambda: api.get(f"/submissions/{queued[1]}").json()["status"] != "queued")
+        eventually(lambda: api.get(f"/submissions/{queued[0]}").json()["status"] != "queued")
         started = time.perf_counter()
         api.score("small", small[0])
         yield "a small file's wait behind six of them", duration(time.perf_counter() - started)

@@ -18,16 +18,16 @@ class Body:
         self._stream, self._missing = stream, length
 
     def read(self, size: int) -> bytes:
-        return self._receive(self._stream.read, size)
+        return self._receive(self._stream.read, size, at_least=size)
 
     def readline(self, size: int) -> bytes:
-        return self._receive(self._stream.readline, size)
+        return self._receive(self._stream.readline, size, at_least=min(size, 1))
 
-    def _receive(self, read: Callable[[int], bytes], size: int) -> bytes:
+    def _receive(self, read: Callable[[int], bytes], size: int, at_least: int) -> bytes:
         give_back_connection()
         data = read(size)
         self._missing -= len(data)
-        if size and not data and self._missing:
+        if len(data) < at_least and self._missing:
             raise ConnectionAbortedError("the client stopped sending")
         return data
 

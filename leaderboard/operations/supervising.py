@@ -43,8 +43,9 @@ class Supervisor:
         """Every write is a transaction and every job is taken up again, so nothing needs to finish."""
         for pid in self._pids.values():
             _kill_group(pid)
-        while self._pids:
-            os.waitpid(self._pids.popitem()[1], 0)
+        for pid in self._pids.values():
+            with suppress(ChildProcessError):
+                os.waitpid(pid, 0)
 
     def _start(self, name: str) -> None:
         connections.close_all()

@@ -102,7 +102,7 @@ def _end_with(job: Job, evaluation: Evaluation) -> None:
     # The lock keeps a table from switching to new truth between this check and the commit.
     edition = Edition.objects.select_for_update(no_key=True).get(pk=evaluation.truth.edition_id)
     if not job.rescore_truth and edition.truth_id != evaluation.truth_id:
-        queue.release(queue.held(job))
+        queue.release(queue.held(job), blameless=True)
         return
     if not queue.finish(job):
         return

@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 # A file queues as if it had come a second later for each megabyte: small ones overtake, none starves.
 QUEUE_SECONDS_PER_BYTE = 1e-6
+LARGE_BYTES = 32 * 10**6
 
 
 def enqueue(submission: Submission) -> None:
@@ -50,10 +51,21 @@ def _lease_end() -> object:
     return Now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
+def _next() -> Job | None:
+    """Fresh uploads come before rescoring, and large files leave one process free for small ones."""
+    jobs = claimable().select_related("submission__board", "rescore_truth")
+    jobs = jobs.order_by(Case(When(rescore_truth=None, then=0), default=1), "due")
+    if (job := jobs.first()) and job.submission.size > LARGE_BYTES:
+        large = Q(submission__size__gt=LARGE_BYTES)
+        # First tries only, so that a file that hangs is not in the way three times.
+        busy = Job.objects.filter(large, error="", tries=1, lease_until__gte=Now()).exclude(worker="").count()
+        if busy and busy >= len(presence.workers()) - 1:
+            return jobs.exclude(large).first()
+    return job
+
+
 def claim(worker: str) -> Job | None:
-    """Take the next job: fresh uploads before rescoring."""
-    order = (Case(When(rescore_truth=None, then=0), default=1), "due")
-    while job := claimable().select_related("submission__board", "rescore_truth").order_by(*order).first():
+    while job := _next():
         with transaction.atomic():
             if (held(job) & claimable()).update(tries=job.tries + 1, worker=worker, lease_until=_lease_end()):
                 job.tries, job.worker = job.tries + 1, worker

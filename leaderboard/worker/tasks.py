@@ -29,6 +29,8 @@ def work() -> None:
         if queue.claimable().exists():
             queue.wake()
         evaluating.run(job)
+        if job.submission.size > queue.LARGE_BYTES:
+            queue.wake()  # Another large file may have been waiting for this one.
         if job.rescore_truth:
             rescoring.catch_up()
 

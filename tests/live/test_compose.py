@@ -91,6 +91,18 @@ def test_a_file_that_the_bucket_has_lost_fails_and_is_not_blamed_on_its_owner(st
     assert upload.result()["status"] == "failed"
 
 
+def test_with_the_bucket_down_uploads_are_refused_and_jobs_wait(stack):
+    upload = Upload(stack.worker, stack.api, "hold")
+    upload.holder()
+    with stack.s3.down():
+        upload.let_go()
+        answer = stack.api.upload("sandbox", b"1")
+        assert (answer.status_code, answer.json()["error"]["code"]) == (503, "unavailable")
+        assert stack.web.health()["storage"] is False
+        eventually(lambda: f"submission={upload.id} try 1 broke" in stack.worker.log)
+    upload.assert_scored_once()
+
+
 def test_a_worker_that_is_told_to_stop_finishes_its_job(stack):
     upload = Upload(stack.worker, stack.api, "hold")
     upload.holder()

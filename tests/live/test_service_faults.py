@@ -1,7 +1,6 @@
 """Redis and PostgreSQL stop, hang and come back, and nobody restarts the site."""
 
 import signal
-from contextlib import contextmanager
 
 import pytest
 
@@ -30,17 +29,8 @@ def _recovers(site):
     eventually(lambda: site.get("/healthz?strict").status_code == 200)
 
 
-@contextmanager
-def down(service):
-    service.stop()
-    try:
-        yield
-    finally:
-        service.start()
-
-
 def test_with_redis_down_tables_are_read_and_uploads_accepted(site, api):
-    with down(site.broker):
+    with site.broker.down():
         upload = Upload(site, api)
         assert "Co-occurrence" in site.get("/boards/corel5k/").text
         health = site.get("/healthz")
@@ -59,7 +49,7 @@ def test_redis_restarts_empty_while_jobs_wait(site, api):
         upload.holder()
     waiting = [Upload(site, api) for _ in range(5)]
     assert site.health()["queue"]["depth"] == 7
-    with down(site.broker):
+    with site.broker.down():
         pass
     for upload in held:
         upload.let_go()
@@ -80,7 +70,7 @@ def test_redis_hangs(site, api):
 def test_postgresql_restarts_during_scoring(site, api):
     upload = Upload(site, api, "hold")
     upload.holder()
-    with down(site.database):
+    with site.database.down():
         pass
     upload.let_go()
     assert all(site.get("/").status_code == 200 for _ in range(20))
@@ -90,7 +80,7 @@ def test_postgresql_restarts_during_scoring(site, api):
 def test_postgresql_is_down_when_the_score_is_ready(site, api):
     upload = Upload(site, api, "hold")
     upload.holder()
-    with down(site.database):
+    with site.database.down():
         upload.let_go()
         eventually(lambda: f"submission={upload.id} try 1 broke" in site.log)
         page, answer, health = site.get("/boards/corel5k/"), api.upload("sandbox", b"1"), site.get("/healthz")

@@ -44,6 +44,20 @@ def test_an_upload_that_is_cut_off_leaves_nothing(site, api, held_back):
     eventually(lambda: traces(site) == before)
 
 
+def test_a_form_that_is_cut_off_is_not_taken_for_a_shorter_one(site, api):
+    upload = Upload(site, api)
+    upload.result()
+    head = (
+        f"POST /api/v1/submissions/{upload.id}/publish HTTP/1.1\r\nHost: localhost\r\nContent-Length: 30\r\n"
+    )
+    head += f"Content-Type: application/x-www-form-urlencoded\r\nAuthorization: Bearer {api.token}\r\n"
+    with socket.create_connection(("127.0.0.1", site.port), timeout=60) as connection:
+        connection.sendall(f"{head}\r\nauthors=Someone".encode())
+        connection.shutdown(socket.SHUT_WR)
+        assert answer_to(connection)[0] == 400
+    assert api.get(f"/submissions/{upload.id}").json()["entry"] is None
+
+
 @pytest.mark.parametrize(("token", "status"), [("wrong", 401), (None, 413)])
 def test_an_early_refusal_reaches_a_client_that_sends_everything_first(site, api, token, status):
     size = (15 if token else 100) * MEGABYTE

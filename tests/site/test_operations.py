@@ -102,6 +102,19 @@ def test_a_job_that_was_given_back_cannot_be_finished_by_its_old_holder(user, sa
     assert submission.evaluations.count() == 1
 
 
+def test_large_files_leave_one_process_free_for_small_ones(user, sandbox):
+    for name in ("1@here", "2@here"):
+        presence.beat(name)
+    first, second = queued(user, sandbox), queued(user, sandbox)
+    Submission.objects.update(size=queue.LARGE_BYTES + 1)
+    job = queue.claim("1@here")
+    assert (job.submission, queue.claim("2@here")) == (first, None)
+    small = queued(user, sandbox)
+    assert queue.claim("2@here").submission == small
+    evaluating.run(job)
+    assert queue.claim("1@here").submission == second
+
+
 def aged(path, seconds):
     os.utime(path, (time.time() - seconds,) * 2)
     return Path(path)

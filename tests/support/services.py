@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import boto3
@@ -55,6 +55,14 @@ class Service:
     def stop(self):
         self.process.send_signal(self.stop_signal)
         self.process.wait()
+
+    @contextmanager
+    def down(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
 
     def __enter__(self):
         self.start()
@@ -173,7 +181,8 @@ class S3(Service):
             command, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT
         )
         starting = (BotoCoreError, ClientError)
-        eventually(lambda: self.client.create_bucket(Bucket="annoboard"), ignoring=starting)
+        if not eventually(self.client.list_buckets, ignoring=starting)["Buckets"]:
+            eventually(lambda: self.client.create_bucket(Bucket="annoboard"), ignoring=starting)
         eventually(lambda: self.client.put_object(Bucket="annoboard", Key="ready", Body=b"1"), 60, starting)
 
     def stop(self):

@@ -1,6 +1,6 @@
 """Two to five results of one board, each against each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from ..disclosure import Verdict, released_verdicts
@@ -22,6 +22,12 @@ class Contender:
     """An entry's number or a submission's UUID."""
     row: Row
     listed: bool
+    place: int | None = None
+    """Its place in the comparison, where another contender has the same name."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.row.method} (#{self.place})" if self.place else self.row.method
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,16 @@ def find_sides(viewer: Viewer, ids: list[Id]) -> list[Side]:
             sides[pk] = Side(
                 Contender(str(pk), private_row(submission), listed), board, submission.evaluation
             )
-    return [sides[it] for it in ids]
+    return _told_apart([sides[it] for it in ids])
+
+
+def _told_apart(sides: list[Side]) -> list[Side]:
+    """Runs of one method often share its name, and “A is better than A” says nothing."""
+    names = [side.contender.row.method for side in sides]
+    return [
+        replace(side, contender=replace(side.contender, place=place)) if names.count(name) > 1 else side
+        for place, (side, name) in enumerate(zip(sides, names, strict=True), 1)
+    ]
 
 
 def compare_sides(sides: list[Side]) -> Comparison:
@@ -94,7 +109,8 @@ def _pair(
     first, second = (side.evaluation.pk if side.evaluation else 0 for side in (a, b))
     tested = verdicts.get((first, second), {})
     exact = all(side.evaluation and not side.evaluation.truth.hidden for side in (a, b))
-    gaps = gaps_between(a.contender.row, b.contender.row, tested, exact=exact)
+    left, right = (replace(it.row, method=it.name) for it in (a.contender, b.contender))
+    gaps = gaps_between(left, right, tested, exact=exact)
     if not tested:
         return Pair(a.contender, b.contender, gaps, _why_no_test(a, b), [])
     return Pair(a.contender, b.contender, gaps, "", word_wins(words[first], words[second]))
@@ -102,7 +118,7 @@ def _pair(
 
 def _why_no_test(a: Side, b: Side) -> str:
     if not (a.evaluation and b.evaluation):
-        reported = [side.contender.row.method for side in (a, b) if not side.evaluation]
+        reported = [side.contender.name for side in (a, b) if not side.evaluation]
         return (
             f"{' and '.join(reported)} {'are' if len(reported) > 1 else 'is'} reported: a paper gives only "
             f"averages, from its own script, and the test needs the figures for each {a.board.protocol.unit}."

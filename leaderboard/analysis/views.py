@@ -24,6 +24,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     query = TableQuery(board, request.user, {"q": request.GET.get("q", "")})
     chosen = [side.contender for side in sides]
+    entries = {it.row.id for it in chosen if it.row.id}
     context = {
         "board": board,
         "groups": metric_groups(board.protocol),
@@ -32,7 +33,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         "left_out": len(ids[MOST:]),
         "comparison": compare_sides(sides) if len(sides) >= FEWEST else None,
         "has_derived": any(cell.derived for it in chosen for cell in it.row.cells),
-        "can_export": all(it.listed or it.row.waiting or not it.row.id for it in chosen),
+        "can_export": Entry.objects.in_table_for(request.user).filter(pk__in=entries).count() == len(entries),
         "offers": {
             "Chosen": chosen,
             "Your results": _unless_chosen(_own_offers(request.user, board, query.cleaned_data["q"]), chosen),

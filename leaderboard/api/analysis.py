@@ -26,6 +26,7 @@ class Chosen(Schema):
 class Contender(Schema):
     id: str
     method: str = Field(validation_alias="row.method")
+    name: str = Field(description="As the sentences call it: the method, numbered if another has its name.")
     origin: str = Field(validation_alias="row.origin")
     metrics: Metrics = Field(validation_alias="row.metrics")
     listed: bool

@@ -41,3 +41,14 @@ def test_with_nothing_chosen_the_page_asks_for_a_board(client):
 def test_of_too_many_the_first_five_are_compared_and_the_page_says_so(client):
     text = client.get(address(*Entry.objects.filter(board__slug="corel5k")[:7])).text
     assert "the first five of the 7" in text and text.count('class="pair"') == 10
+
+
+def test_results_of_one_name_are_told_apart(client, user, sandbox):
+    entries = [make_entry(user, sandbox, name, skill) for name, skill in (("A", 0), ("B", 1), ("A", 2))]
+    text = client.get(address(*entries)).text
+    assert "A (#3) is significantly better in F1." in text and "A (#1) minus B;" in text
+
+
+def test_an_export_is_offered_only_where_it_works(user, curator, reviewed):
+    page = address(make_entry(user, reviewed), make_entry(curator, reviewed))
+    assert ["Export these rows" in browser_of(it).get(page).text for it in (user, curator)] == [True, False]

@@ -89,3 +89,18 @@ def test_deletion_removes_what_is_private_and_keeps_past_tables(
     past = client.get(f"/api/v1/boards/sandbox?as_of={timezone.localdate() - timedelta(days=1)}").json()
     assert [(entry["method"], entry["authors"]) for entry in past["entries"]] == [("Listed", "")]
     assert not Entry.history.filter(board=reviewed).exists()
+
+
+@pytest.mark.parametrize("page", ["email", "password/reset", "password/reset/done"])
+def test_a_site_without_a_mail_server_says_so(user, settings, page):
+    for settings.EMAIL_CONFIGURED in (False, True):
+        text = browser_of(user).get(f"/accounts/{page}/").text
+        assert ("no mail server" in text) != settings.EMAIL_CONFIGURED
+
+
+def test_an_address_changes_once_its_link_is_followed(user, mailoutbox):
+    browser = browser_of(user)
+    page = browser.post("/accounts/email/", {"email": "new@example.org", "action_add": ""}, follow=True).text
+    assert "takes its place once" in page and "style=" not in page
+    browser.post(link_in(mailoutbox[0]))
+    assert User.objects.get(pk=user.pk).email == "new@example.org"

@@ -14,7 +14,7 @@ import numpy as np
 
 from scoring.uncertainty import paired_test
 
-from .models import Entry, Evaluation
+from .models import Edition, Entry, Evaluation
 
 HIDDEN_DECIMALS = 3
 
@@ -33,8 +33,20 @@ class Verdict:
 
 def released_metrics(evaluation: Evaluation) -> dict[str, float | None]:
     metrics = evaluation.exact_metrics
-    if not evaluation.truth.hidden:
-        return metrics
+    return _rounded(metrics) if evaluation.truth.hidden else metrics
+
+
+def round_past_tables(edition: Edition) -> None:
+    """Once an edition's truth is hidden, tables from its public days give no finer figures either."""
+    if not edition.current.hidden:
+        return
+    past = Entry.history.filter(edition=edition).values_list("pk", "figures")
+    for pk, figures in list(past):
+        if (rounded := _rounded(figures)) != figures:
+            Entry.history.filter(pk=pk).update(figures=rounded, lead=rounded.get(edition.board.protocol.lead))
+
+
+def _rounded(metrics: dict[str, float | None]) -> dict[str, float | None]:
     return {key: None if value is None else round(value, HIDDEN_DECIMALS) for key, value in metrics.items()}
 
 

@@ -6,6 +6,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from scoring.protocols import SCORER_VERSION
 
 from ..changes import change, change_entries, changing_tables
+from ..disclosure import round_past_tables
 from ..mail import notify
 from ..models import Edition, Entry, Evaluation, Job, Submission, TruthVersion, User
 from . import queue
@@ -78,6 +79,7 @@ def _switch(edition: Edition, by: User | None) -> None:
     for entry in entries:
         entry.evaluation_id = entry.latest
     change_entries(entries, by, why, ["evaluation"])
+    round_past_tables(edition)
 
 
 def _flag_misfits(edition: Edition) -> None:

@@ -14,7 +14,9 @@ from leaderboard.preparing import prepare
 from leaderboard.tables.query import TableQuery
 from leaderboard.tables.standing import address_in_table
 from leaderboard.tables.table import table_page
-from tests.support.making import browser_of, make_entry, make_user
+from leaderboard.truth.importing import import_truth
+from leaderboard.truth.sandbox import sandbox_benchmark
+from tests.support.making import browser_of, make_entry, make_user, work_off
 
 
 def rows(slug, viewer=None, **parameters):
@@ -201,3 +203,12 @@ def test_a_derived_f1_has_no_more_digits_than_p_and_r(sandbox):
 def test_a_reported_row_is_never_called_unpublished(client, sandbox):
     entry = report(sandbox, "From a paper", precision="0.2")
     assert "npublished" not in client.get("/boards/sandbox/").text + client.get(entry.get_absolute_url()).text
+
+
+def test_hiding_an_editions_truth_rounds_its_past_tables_too(user, sandbox):
+    exact = make_entry(user, sandbox).figures
+    Entry.history.update(history_date=timezone.now() - timedelta(days=2))
+    import_truth(sandbox, "default", sandbox_benchmark(), hidden=True, why="Test")
+    work_off()
+    [row] = rows("sandbox", as_of=timezone.localdate() - timedelta(days=1))
+    assert row.metrics == {key: round(value, 3) for key, value in exact.items()} != exact

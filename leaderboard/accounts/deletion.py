@@ -2,10 +2,13 @@
 
 from functools import partial
 
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.core.files.storage import default_storage
 from django.db import transaction
 
 from ..changes import change, changing_tables
+from ..entries import owning
 from ..models import Entry, User
 from ..refusals import Refusal
 
@@ -17,13 +20,21 @@ def delete_account(user: User, confirmation: str, *, withdraw: bool) -> None:
     if confirmation.strip().lower() != user.email.lower():
         raise Refusal("To confirm, type the email address of this account.", "invalid", 422)
     with changing_tables():
-        for entry in user.entries.all():
-            _forget_owner(entry, keep=entry.state == Entry.State.LISTED and not withdraw)
+        if list(User.objects.curators()[:2]) == [user]:
+            raise Refusal("You are the site's only curator. Appoint another before you leave.")
+        # Merged entries come first, to hand on what was merged into them while their keeper is there.
+        for entry in sorted(user.entries.all(), key=lambda entry: entry.state != Entry.State.MERGED):
+            keep = entry.state == Entry.State.LISTED and not withdraw
+            if not keep and entry.state not in (Entry.State.HIDDEN, Entry.State.MERGED):
+                owning.withdraw(entry, user)
+            _forget_owner(entry, keep=keep)
         unlisted = user.submissions.filter(entry=None)
         for submission in unlisted:
             transaction.on_commit(partial(default_storage.delete, submission.path))
         unlisted.delete()
         user.submissions.update(filename="")
+        about_user = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(User))
+        about_user.filter(object_id=str(user.pk)).update(object_repr="a deleted account")
         user.delete()
 
 
@@ -34,7 +45,7 @@ def _forget_owner(entry: Entry, *, keep: bool) -> None:
     past.update(**personal)
     if keep:
         return
-    Entry.objects.filter(merged_into=entry).update(merged_into=None)
+    Entry.objects.filter(merged_into=entry).update(merged_into=entry.merged_into_id)
     entry.delete()
     # What was once listed stays in the tables of those days.
     if not past.filter(state=Entry.State.LISTED).exists():

@@ -8,12 +8,13 @@ from django.utils import timezone
 
 from ..models import ApiToken, User
 from ..refusals import Refusal
+from ..text_fields import LineField
 
 MOST_TOKENS = 50
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label="Name of a new token", max_length=60)
+    name = LineField(label="Name of a new token", max_length=60)
 
 
 def _digest(secret: str) -> str:

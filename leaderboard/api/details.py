@@ -32,8 +32,8 @@ class Details(Schema):
         None, description="Scored rows: hide your name, paper and code link; false reveals them."
     )
     unpublished: bool | None = Field(None, description="Scored rows: remove the paper.")
-    figures: dict[str, str | int | float] | None = Field(
-        None, description='Reported rows: by metric key. Send "0.30" as text to keep its digits.'
+    figures: dict[str, Any] | None = Field(
+        None, description='Reported rows: numbers by metric key. Send "0.30" as text to keep its digits.'
     )
     ref_bibtex: str | None = Field(
         None, description="Reported rows: the paper that describes the method, if it is another."

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
 from ..accounts.access import SignedInRequest
+from ..disclosure import public_notices
 from ..entries import owning
 from ..entries.forms import DetailsForm, current_details
 from ..literature.proposals import ProposalForm, edit_form, propose
@@ -48,7 +49,7 @@ def entries_json(request: HttpRequest, ids: list[int]) -> list[dict[str, Any]]:
             **row_json(rows[entry.pk]),
             "board": entry.board.slug,
             "receipt": receipt_json(entry.evaluation) if entry.evaluation else None,
-            "notices": entry.evaluation.notices if entry.evaluation else [],
+            "notices": public_notices(entry),
             "own": entry if request.user.is_authenticated and entry.owner_id == request.user.pk else None,
         }
         for entry in (entries[pk] for pk in ids)

@@ -1,8 +1,9 @@
 """The API, and its one shape of error."""
 
+import json
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
@@ -13,13 +14,20 @@ from .auth import TOKEN
 
 
 class JsonOrForm(Parser):
-    """`curl -d anonymous=true` must not be taken for a request without details."""
-
     def parse_body(self, request: HttpRequest) -> dict[str, Any]:
-        is_form = request.content_type in ("application/x-www-form-urlencoded", "multipart/form-data")
-        if is_form and request.method == "POST" and not request.body.startswith(b"{"):
+        """`curl -d anonymous=true` must not be taken for a request without details."""
+        if request.content_type == "multipart/form-data" and request.method == "POST":
             return request.POST.dict()
-        return super().parse_body(request)
+        if request.content_type == "application/x-www-form-urlencoded" and request.body.lstrip()[:1] != b"{":
+            return QueryDict(request.body).dict()
+        data = super().parse_body(request)
+        # JSON can spell half of a surrogate pair, which no database stores.
+        json.dumps(data, ensure_ascii=False).encode()
+        return data
+
+    def parse_querydict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """A page's filter form puts its empty fields into the address too."""
+        return {name: value for name, value in super().parse_querydict(*args, **kwargs).items() if value}
 
 
 api = NinjaAPI(
@@ -45,7 +53,8 @@ def _unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpRe
 
 @api.exception_handler(HttpError)
 def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
-    return Refusal(error.message, "invalid", error.status_code).response(request)
+    message = f"{error.message}: {error.__cause__}" if error.__cause__ else error.message
+    return Refusal(message, "invalid", error.status_code).response(request)
 
 
 @api.exception_handler(ValidationError)

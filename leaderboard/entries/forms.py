@@ -5,6 +5,7 @@ from django import forms
 from ..literature.forms import PaperFields
 from ..models import Entry
 from ..models.fields import validate_link
+from ..text_fields import LineField, ParagraphsField
 from .owning import Details
 
 TEXT = ("method", "authors", "code_url", "description", "outside_data", "anonymous")
@@ -13,8 +14,8 @@ TEXT = ("method", "authors", "code_url", "description", "outside_data", "anonymo
 class DetailsForm(PaperFields):
     """What an owner says about an entry."""
 
-    method = forms.CharField(label="Method name", max_length=100)
-    authors = forms.CharField(
+    method = LineField(label="Method name", max_length=100)
+    authors = LineField(
         label="Submitted by",
         required=False,
         max_length=200,
@@ -24,7 +25,7 @@ class DetailsForm(PaperFields):
     code_url = forms.CharField(
         label="Code link", required=False, max_length=500, validators=[validate_link], widget=forms.URLInput
     )
-    description = forms.CharField(required=False, max_length=2000, widget=forms.Textarea({"rows": 3}))
+    description = ParagraphsField(required=False, max_length=2000, widget=forms.Textarea({"rows": 3}))
     outside_data = forms.NullBooleanField(
         label="Was outside training data used?",
         help_text="Pretrained networks and word embeddings count.",
@@ -44,11 +45,7 @@ class DetailsForm(PaperFields):
         return self.cleaned_data
 
     def text(self) -> Details:
-        details = {name: self.cleaned_data[name] for name in TEXT if name in self.fields}
-        details["description"] = details["description"].replace("\r\n", "\n")
-        for name in ("method", "authors"):
-            details[name] = " ".join(details[name].split())
-        return details
+        return {name: self.cleaned_data[name] for name in TEXT if name in self.fields}
 
     def details(self) -> Details:
         """With no paper named, an entry keeps the one that it has."""

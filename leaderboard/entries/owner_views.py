@@ -52,9 +52,8 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         return _details_page(request, form, entry, board=entry.board)
     entry = owning.revise(entry, request.user, form.details())
-    messages.success(
-        request, "Saved. The new text shows once a curator approves it." if entry.proposed else "Saved."
-    )
+    waits = entry.proposed or entry.state == Entry.State.WAITING
+    messages.success(request, "Saved. The new text shows once a curator approves it." if waits else "Saved.")
     return redirect(entry)
 
 

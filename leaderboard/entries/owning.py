@@ -1,6 +1,5 @@
 """What an entry's owner can do. The pages and the API both come through here."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -8,9 +7,11 @@ from django.utils import timezone
 
 from ..accounts.access import require_verified_email
 from ..changes import change, changing_tables
+from ..curation.entries import restore
 from ..literature.references import add_reference
 from ..models import Entry, Reference, Submission, User
 from ..refusals import Refusal
+from ..submissions.quota import RATE_WINDOW, require_rate
 
 State = Entry.State
 Details = dict[str, Any]
@@ -22,9 +23,12 @@ def _needs_review(entry: Entry, user: User) -> bool:
 
 
 def _require_calm(user: User) -> None:
-    recent = Entry.history.filter(history_user=user, history_date__gt=timezone.now() - timedelta(hours=1))
-    if not user.is_staff and recent.count() >= settings.ENTRY_CHANGES_PER_HOUR:
-        raise Refusal("That is too many changes to entries in one hour. Try again later.", "rate_limit", 429)
+    if not user.is_staff:
+        now, message = timezone.now(), "That is too many changes to entries in one hour."
+        recent = Entry.history.filter(history_user=user, history_date__gt=now - RATE_WINDOW)
+        require_rate(
+            recent.values_list("history_date", flat=True), settings.ENTRY_CHANGES_PER_HOUR, now, message
+        )
 
 
 def _with_keys(details: Details, user: User) -> Details:
@@ -83,9 +87,10 @@ def revise(entry: Entry, user: User, details: Details) -> Entry:
             values = {**at_once, **changes, "proposed": None}
         if all(value == getattr(entry, name) for name, value in values.items()):
             return entry
-        if entry.state == State.DECLINED:
+        if entry.state == State.DECLINED and changes:
             return _keep_past_anonymous(offer(entry, user, values))
-        return _keep_past_anonymous(change(entry, user, "Edited by its owner", **values, verdict=""))
+        verdict = "" if changes else entry.verdict
+        return _keep_past_anonymous(change(entry, user, "Edited by its owner", **values, verdict=verdict))
 
 
 def withdraw(entry: Entry, user: User) -> Entry:
@@ -94,6 +99,9 @@ def withdraw(entry: Entry, user: User) -> Entry:
         _require_editable(entry)
         if entry.state == State.WITHDRAWN:
             return entry
+        # The owner speaks for nobody else's result, such as a paper's row that was merged into this one.
+        others = Entry.objects.filter(merged_into=entry, state=State.MERGED).exclude(owner=user)
+        restore(others, user, "The entry that it was merged into was withdrawn")
         return change(entry, user, "Withdrawn by its owner", state=State.WITHDRAWN, proposed=None)
 
 
@@ -105,5 +113,5 @@ def _require_editable(entry: Entry) -> None:
 def _keep_past_anonymous(entry: Entry) -> Entry:
     """Past tables and the change history must not show a name that today's table withholds."""
     if entry.anonymous:
-        entry.history.update(anonymous=True)
+        entry.history.update(anonymous=True, year=entry.year)
     return entry

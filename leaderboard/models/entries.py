@@ -30,7 +30,7 @@ def cites(papers: models.QuerySet[Reference]) -> Q:
     def in_field(name: str) -> Q:
         among = papers.alias(place=StrIndex(padded(OuterRef(name)), padded("key"))).filter(place__gt=0)
         # Few entries cite several papers, and only those meet the slow test.
-        return Q(**{f"{name}__in": papers.values("key")}) | Q(**{f"{name}__contains": " "}) & Exists(among)
+        return Q(**{f"{name}__in": papers.values("key")}) | Q(**{f"{name}__contains": " "}) & Q(Exists(among))
 
     return in_field("ref") | in_field("src")
 

@@ -4,13 +4,18 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from ..models import Board
+from ..text_fields import LineField
 
 
 class SubmitForm(forms.Form):
     board = forms.ChoiceField(error_messages={"invalid_choice": "There is no board named “%(value)s”."})
     edition = forms.CharField(required=False, widget=forms.Select)
     file = forms.FileField(label="Predictions", max_length=255, error_messages={"required": "Choose a file."})
-    method = forms.CharField(label="Method name", max_length=100, help_text="You can change it later.")
+    method = LineField(
+        label="Method name",
+        max_length=100,
+        help_text="You can change it when you add the result to the table.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -21,15 +26,12 @@ class SubmitForm(forms.Form):
         field.choices = [(slug, slug) for slug in self.boards]
         field.widget.choices = [(board.slug, board.title) for board in self.open_boards]
         if board := self.boards.get(self["board"].value()):
-            self.fields["edition"].widget.choices = [
-                (edition.name, edition.name) for edition in board.ready_editions
-            ]
+            # None is chosen beforehand, since a wrong edition would score the rows in a wrong order.
+            editions = [(edition.name, edition.name) for edition in board.ready_editions]
+            self.fields["edition"].widget.choices = [("", "Choose one"), *editions]
 
     def clean_board(self) -> Board:
         return self.boards[self.cleaned_data["board"]]
-
-    def clean_method(self) -> str:
-        return " ".join(self.cleaned_data["method"].split())
 
     def clean_edition(self) -> Any:
         name, board = self.cleaned_data["edition"], self.cleaned_data.get("board")

@@ -1,6 +1,7 @@
 """How often a user may ask a board for a score."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -10,7 +11,7 @@ from ..models import Board, Submission, User
 from ..refusals import Refusal
 
 WINDOW = timedelta(hours=24)
-REJECTION_WINDOW = timedelta(hours=1)
+RATE_WINDOW = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,19 @@ def _require(allowance: Allowance, now: datetime, message: str, code: str) -> No
     raise Refusal(message, code, 429, retry_after=seconds)
 
 
+def require_rate(times: Iterable[datetime], limit: int, now: datetime, message: str) -> None:
+    """Refuse once `times`, which are all within the last `RATE_WINDOW`, have reached the limit."""
+    _require(_allowance(limit, list(times), RATE_WINDOW), now, message, "rate_limit")
+
+
 def require_slot(user: User, board: Board, now: datetime) -> None:
     if not (allowance := allowances(user, [board], now).get(board)):
         return
-    _require(
-        allowance,
-        now,
-        f"You have used your {allowance.limit} scored uploads in 24 hours on {board}.",
-        "quota",
-    )
-    rejected = user.submissions.filter(created__gt=now - REJECTION_WINDOW, status__in=Submission.UNSCORED)
+    used = f"You have used your {allowance.limit} scored uploads in 24 hours on {board}."
+    _require(allowance, now, used if allowance.limit else f"Only curators may upload to {board}.", "quota")
+    rejected = user.submissions.filter(created__gt=now - RATE_WINDOW, status__in=Submission.UNSCORED)
     spent = list(rejected.values_list("created", flat=True))
     message = (
         f"{len(spent)} of your files were refused within an hour. `annoscore check` tests one at your desk."
     )
-    _require(_allowance(settings.REJECTIONS_PER_HOUR, spent, REJECTION_WINDOW), now, message, "rate_limit")
+    require_rate(spent, settings.REJECTIONS_PER_HOUR, now, message)

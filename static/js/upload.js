@@ -69,4 +69,6 @@ for (const type of ["dragover", "dragleave", "drop"]) {
 }
 
 document.addEventListener("change", showChosenBoard);
+// Coming back to the page, a browser restores the chosen board late, and without a change event.
+window.addEventListener("pageshow", () => setTimeout(showChosenBoard));
 showChosenBoard();

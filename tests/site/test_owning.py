@@ -1,5 +1,7 @@
+import io
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
@@ -102,5 +104,28 @@ def test_links_are_http_or_https(user, sandbox, field, link):
 def test_changes_are_rate_limited(user, sandbox, settings):
     settings.ENTRY_CHANGES_PER_HOUR = 2
     entry = owning.revise(make_entry(user, sandbox), user, {"method": "Second"})
-    with pytest.raises(Refusal, match="too many changes"):
+    with pytest.raises(Refusal, match="too many changes") as refusal:
         owning.revise(entry, user, {"method": "Third"})
+    assert 3500 < refusal.value.retry_after <= 3600
+
+
+def test_an_anonymous_entry_quotes_nothing_from_inside_its_file(user, sandbox, client):
+    np.savez(file := io.BytesIO(), byron_lab=np.random.default_rng(0).random((200, 40)), epochs=[3])
+    entry = owning.publish(make_result(user, sandbox, file.getvalue()), user, {})
+    addresses = [f"/entries/{entry.pk}/", f"/api/v1/entries/{entry.pk}"]
+    assert all("byron_lab" in client.get(address).text for address in addresses)
+    owning.revise(entry, user, {"anonymous": True})
+    assert not any("byron_lab" in client.get(address).text for address in addresses)
+
+
+def test_past_tables_do_not_keep_the_year_of_an_anonymous_entrys_paper(user, sandbox):
+    entry = owning.revise(make_entry(user, sandbox, ref="mori1999"), user, {"anonymous": True})
+    assert set(entry.history.values_list("year", flat=True)) == {entry.created.year}
+
+
+def test_only_new_text_sends_a_declined_entry_back_to_review(user, curator, reviewed):
+    entry = change(make_entry(user, reviewed), curator, "No", state="declined", verdict="Say more")
+    entry = owning.revise(entry, user, {"anonymous": True})
+    assert (entry.state, entry.verdict) == ("declined", "Say more")
+    entry = owning.revise(entry, user, {"description": "More"})
+    assert (entry.state, entry.verdict) == ("waiting", "")

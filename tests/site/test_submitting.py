@@ -119,7 +119,8 @@ def test_the_edition_is_asked_for_only_where_it_is_unclear(user, hidden):
     import_truth(hidden, "twin", load_truth(hidden.ready_editions[0].current), hidden=True, why="Test")
     assert 'name="edition"' not in browser_of(user).get("/submit/?board=secret").text
     unclear = make_result(user, hidden, content := predictions(hidden))
-    assert '<option value="twin">' in browser_of(user).get(unclear.get_absolute_url()).text
+    page = browser_of(user).get(unclear.get_absolute_url()).text
+    assert '<option value="twin">' in page and '<option value="" selected>' in page
     post(user, content, edition="twin")
     work_off()
     assert user.submissions.get(status="scored").edition.name == "twin"

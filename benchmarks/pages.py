@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 from pathlib import Path
 
 import django
@@ -32,6 +33,7 @@ def fill(slug: str) -> dict[str, str]:
     from django.utils import timezone
 
     from leaderboard.exports.formats import FORMATS
+    from leaderboard.models import Entry
     from scoring.synthetic import make_benchmark
     from tests.support.crowds import make_crowd
     from tests.support.making import make_board
@@ -39,6 +41,9 @@ def fill(slug: str) -> dict[str, str]:
     benchmark = make_benchmark(images=500, words=260, train_images=4500)
     entries = make_crowd(make_board(slug, hidden=False, benchmark=benchmark), SIZES[slug])
     scored = [f"entry={entry.pk}" for entry in entries if entry.origin == "scored"]
+    # Today's table is read from the entries, and only an earlier one from their history.
+    yesterday = timezone.now() - timedelta(days=1)
+    Entry.history.filter(board__slug=slug).update(history_date=yesterday)
     board = f"/boards/{slug}"
     return {
         "board": f"{board}/",
@@ -46,7 +51,7 @@ def fill(slug: str) -> dict[str, str]:
         "board, sorted by MAP": f"{board}/?sort=-map",
         "board, searched": f"{board}/?q=team+1",
         "board, best of each submitter": f"{board}/?show=best",
-        "board, as of a day": f"{board}/?as_of={timezone.now().date()}",
+        "board, as of a day": f"{board}/?as_of={yesterday.date()}",
         "entry": entries[0].get_absolute_url(),
         "compare two": "/compare/?" + "&".join(scored[:2]),
         "compare five": "/compare/?" + "&".join(scored[:5]),

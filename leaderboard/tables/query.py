@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django import forms
-from django.db.models import BigIntegerField, Case, Count, F, Max, Q, When, Window
+from django.db.models import Case, Count, F, Max, Q, When, Window
 from django.db.models.functions import Lower, RowNumber
 from django.utils import timezone
 
@@ -96,12 +96,11 @@ class TableQuery(forms.Form):
         return special.get(column, Figure(column))
 
     def _source(self) -> EntryQuerySet:
-        if day := self.cleaned_data["as_of"]:
-            past = Entry.history.filter(
-                history_date__lte=datetime.combine(day, time.max, UTC)
-            ).latest_of_each()
-            return past.filter(board=self.board).listed()
-        return Entry.objects.filter(board=self.board).in_table_for(self.viewer)
+        day, today = self.cleaned_data["as_of"], Entry.objects.filter(board=self.board)
+        if not self.is_past:
+            return today.listed() if day else today.in_table_for(self.viewer)
+        past = Entry.history.filter(history_date__lte=datetime.combine(day, time.max, UTC))
+        return past.latest_of_each().filter(board=self.board).listed()
 
     def _filtered(self) -> EntryQuerySet:
         data, entries = self.cleaned_data, self._source()
@@ -130,7 +129,6 @@ def _matching(term: str) -> Q:
 
 def _best_of_each_submitter(entries: EntryQuerySet) -> EntryQuerySet:
     # An anonymous entry counts as a submitter of its own: hiding it behind a named one would unmask it.
-    known = Q(origin=Entry.Origin.SCORED, anonymous=False, owner__isnull=False)
-    submitter = Case(When(known, then=F("owner")), default=-F("id"), output_field=BigIntegerField())
-    place = Window(RowNumber(), partition_by=submitter, order_by=[F("lead").desc(nulls_last=True), "id"])
-    return entries.filter(pk__in=entries.annotate(place=place).filter(place=1).values("pk"))
+    known = entries.filter(origin=Entry.Origin.SCORED, anonymous=False, owner__isnull=False)
+    place = Window(RowNumber(), partition_by="owner", order_by=["-lead", "id"])
+    return entries.exclude(pk__in=known.annotate(place=place).filter(place__gt=1).values("pk"))

@@ -100,7 +100,9 @@ def test_best_of_each_submitter_does_not_unmask_an_anonymous_entry(user, sandbox
     make_entry(user, sandbox, "blind", skill=0, anonymous=True)
     make_entry(make_user(), sandbox, "other", skill=1)
     assert methods("sandbox", show="best") == ["best", "other", "blind"]
-    assert methods("sandbox", show="best", as_of=timezone.localdate()) == ["best", "other", "blind"]
+    Entry.history.update(history_date=(yesterday := timezone.now() - timedelta(days=1)))
+    assert methods("sandbox", show="best", as_of=yesterday.date()) == ["best", "other", "blind"]
+    assert methods("sandbox", show="best", as_of=yesterday.date(), q="weaker") == ["weaker"]
 
 
 def test_search_and_order_do_not_unmask_an_anonymous_entry(user, sandbox):
@@ -145,6 +147,7 @@ def test_a_waiting_row_is_in_place_for_its_owner_and_in_no_cache(user, curator, 
     page = browser_of(user).get("/boards/reviewed/").text
     assert "Unreviewed" in page
     assert "waiting for review" in page
+    assert methods("reviewed", user, as_of=timezone.localdate()) == []
     for other in (client, browser_of(make_user()), browser_of(curator)):
         assert "Unreviewed" not in other.get("/boards/reviewed/").text
 

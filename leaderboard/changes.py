@@ -3,15 +3,17 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db import models, transaction
+from django.db import connection, models, transaction
+from django.utils import timezone
 from simple_history.utils import bulk_create_with_history
 
 from .entries.deriving import DERIVED, derive
 from .models import Entry, Stamp, User
 
 M = TypeVar("M", bound=models.Model)
+BATCH = 900
 
 
 @contextmanager
@@ -42,13 +44,42 @@ def change_entries(entries: Sequence[Entry], by: User | None, why: str, fields: 
     """Save `fields` of many entries, which the caller has read inside `changing_tables`."""
     with changing_tables():
         derive(entries)
-        # An upsert, since `bulk_update` spends most of its time on building its CASE expressions.
-        Entry.objects.bulk_create(
-            entries, 200, update_conflicts=True, unique_fields=["id"], update_fields=[*fields, *DERIVED]
-        )
-        Entry.history.bulk_history_create(
-            entries, 200, update=True, default_user=by, default_change_reason=why
-        )
+        _update(entries, [*fields, *DERIVED])
+        for start in range(0, len(entries), BATCH):
+            _record([entry.pk for entry in entries[start : start + BATCH]], by, why)
+
+
+# These two are plain SQL, since the ORM's bulk writes spend ten times as long on building their statements,
+# and every other writer waits meanwhile.
+def _update(entries: Sequence[Entry], names: Sequence[str]) -> None:
+    fields: list[Any] = [Entry._meta.get_field(name) for name in names]
+    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
+    with connection.cursor() as cursor:
+        rows = [
+            [
+                *(field.get_db_prep_save(getattr(entry, field.attname), cursor.db) for field in fields),
+                entry.pk,
+            ]
+            for entry in entries
+        ]
+        cursor.executemany(f"UPDATE {Entry._meta.db_table} SET {assignments} WHERE id = %s", rows)
+
+
+def _record(ids: Sequence[int], by: User | None, why: str) -> None:
+    """Copy the stored entries into their history."""
+    history: Any = Entry.history.model
+    copied = [field.attname for field in history.tracked_fields]
+    added = {
+        "history_date": timezone.now(),
+        "history_type": "~",
+        "history_change_reason": why,
+        **({"history_user_id": by.pk} if by else {}),
+    }
+    stored = Entry.objects.filter(pk__in=ids).order_by("id")
+    select, values = stored.values_list(*copied, *map(models.Value, added.values())).query.sql_with_params()
+    columns = ", ".join(f'"{name}"' for name in [*copied, *added])
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {history._meta.db_table} ({columns}) {select}", values)
 
 
 def add_entries(entries: Sequence[Entry], by: User | None, why: str) -> None:

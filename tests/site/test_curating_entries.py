@@ -1,7 +1,9 @@
 import pytest
+from django.utils import timezone
 
 from leaderboard.entries import owning
 from leaderboard.models import Entry, User
+from tests.support.crowds import make_crowd
 from tests.support.curating import Curator, fresh, last_change
 from tests.support.making import make_entry
 
@@ -109,3 +111,15 @@ def test_entries_cannot_be_deleted(admin, sml):
         == 403
     )
     assert fresh(sml)
+
+
+def test_a_bulk_action_records_each_entry_as_it_is_stored(admin, curator, sandbox, monkeypatch):
+    monkeypatch.setattr("leaderboard.changes.BATCH", 4)
+    entries, start = make_crowd(sandbox, 10), timezone.now()
+    admin.act("annotate", *entries, note="100% “σ”", why="It's %s")
+    for entry in entries:
+        stored, record = sandbox.entries.values().get(pk=entry.pk), last_change(entry)
+        assert stored == {name: getattr(record, name) for name in stored}
+        assert (record.note, record.figures, record.history_type) == ("100% “σ”", entry.figures, "~")
+        assert (record.history_user, record.history_change_reason) == (curator, "It's %s")
+        assert start < record.history_date < timezone.now()

@@ -1,11 +1,11 @@
 """Pages that ask a curator for a reason before they act."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -43,6 +43,9 @@ def ask(
     title: str,
     act: Callable[..., Any],
     fields: dict[str, Any] | None = None,
+    *,
+    back: str,
+    carried: Sequence[tuple[str, object]] = (),
     **context: Any,
 ) -> HttpResponse | None:
     """The page that asks for `fields` and a reason, or None once `act` has been done with them."""
@@ -53,13 +56,20 @@ def ask(
     attempt(form, act)
     if form.is_valid():
         return None
-    # A list's action is posted to the list again, with the same choice of rows.
-    carried = [
-        (name, value)
-        for name in ("action", "select_across", "_selected_action")
-        for value in request.POST.getlist(name)
-    ]
-    return page(request, "ask", title, form=form, carried=carried, button=title.split()[0], **context)
+    context |= {"form": form, "carried": carried, "back": back, "button": title.split()[0]}
+    return page(request, "ask", title, **context)
+
+
+def _as_asked(request: HttpRequest, chosen: QuerySet[Any]) -> tuple[QuerySet[Any], int]:
+    """Those unchanged since the curator was asked, and the number of the last history record then.
+
+    So a second click changes nothing, and “Select all” spares what has arrived meanwhile.
+    """
+    if not (history := getattr(chosen.model, "history", None)):
+        return chosen, 0
+    given = request.POST.get("seen", "")[:18]
+    seen = int(given) if given.isdecimal() else history.aggregate(last=Max("pk", default=0))["last"]
+    return chosen.exclude(pk__in=history.filter(pk__gt=seen).values("id")), seen
 
 
 def in_bulk(
@@ -73,17 +83,29 @@ def in_bulk(
     """A list's action: `act(chosen, by=, why=, **fields)` returns those that it changed."""
     count, meta = chosen.count(), chosen.model._meta
     things = f"{count:,} {meta.verbose_name if count == 1 else meta.verbose_name_plural}"
+    unchanged, seen = _as_asked(request, chosen)
 
     def act_and_report(**values: object) -> None:
-        done = len(act(chosen, by=request.user, **values))
-        if done < count - ("keeper" in values):
-            messages.warning(request, f"Changed {done:,} of {things}. It did not apply to the rest.")
+        done = len(act(unchanged, by=request.user, **values))
+        if not done or done < count - ("keeper" in values):
+            rest = "The rest had been changed meanwhile, or it does not apply to them."
+            messages.warning(request, f"Changed {done:,} of {things}. {rest}")
         else:
             messages.success(request, f"Done: {verb.lower()} {things}.")
 
     named = [*chosen[:MOST_NAMED], *([f"and {count - MOST_NAMED:,} more"] if count > MOST_NAMED else [])]
-    named = [] if "keeper" in fields else named
-    return ask(request, f"{verb} {things}", act_and_report, fields, explanation=explanation, named=named)
+    # A list's action is posted to the list again, with the same choice of rows.
+    choice = ("action", "select_across", "_selected_action")
+    return ask(
+        request,
+        f"{verb} {things}",
+        act_and_report,
+        fields,
+        back=request.get_full_path(),
+        carried=[("seen", seen), *((name, value) for name in choice for value in request.POST.getlist(name))],
+        explanation=explanation,
+        named=[] if "keeper" in fields else named,
+    )
 
 
 def keeper_field(chosen: QuerySet[Any], describe: Callable[[Any], str]) -> forms.Field:

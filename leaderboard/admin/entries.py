@@ -39,7 +39,7 @@ class EntryAdmin(RecordedAdmin):
     search_fields = ["method", "authors", "ref", "src", "owner__email"]
     ordering = ["-id"]
     actions = ["edit", "annotate", "hide", "restore", "merge", "revert_latest"]
-    readonly_fields = ["board", "standing", "owner", "anonymous", "scored_figures", "verdict"]
+    readonly_fields = ["board", "standing", "owner", "anonymous", "scored_figures", "misfit", "verdict"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).select_related("board", "owner")
@@ -70,6 +70,10 @@ class EntryAdmin(RecordedAdmin):
         [row] = rows_for([entry], entry.board.protocol)
         return ", ".join(f"{cell.metric.heading} {cell.text}" for cell in row.cells)
 
+    @admin.display(description="No longer fits")
+    def misfit(self, entry: Any) -> str:
+        return entry.submission.misfit or "It is being rescored."
+
     def _board(self, request: HttpRequest, entry: Entry | None) -> Board:
         return entry.board if entry else get_object_or_404(Board, slug=request.GET.get("to", ""))
 
@@ -87,9 +91,10 @@ class EntryAdmin(RecordedAdmin):
             "description": "From 0 to 1, with the printed digits.",
         }
         facts = ["board", "standing", *(name for name in ("owner", "verdict") if getattr(obj, name, None))]
+        scored = {"fields": ["scored_figures", *(["misfit"] if obj and obj.stale else [])]}
         return [
             (None, {"fields": [*(facts if obj else []), "method", "ref", "src"]}),
-            ("Figures", {"fields": ["scored_figures"]} if obj and obj.evaluation_id else figures),
+            ("Figures", scored if obj and obj.evaluation_id else figures),
             ("Details", {"fields": ["authors", "description", "code_url", "outside_data", "note"]}),
             WHY,
         ]

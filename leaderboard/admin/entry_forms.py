@@ -4,7 +4,7 @@ from django import forms
 from django.urls import reverse
 from django.utils.html import format_html
 
-from ..literature.figures import clean_figures, figure_fields
+from ..literature.figures import clean_figures, figure_fields, is_stated
 from ..literature.references import known_keys, resolve_keys
 from ..models import Board, Entry
 from .recorded import RecordedForm
@@ -41,7 +41,10 @@ class ReportedForm(RecordedForm):
             self.instance.origin, self.instance.state = Entry.Origin.REPORTED, Entry.State.LISTED
 
     def clean(self) -> dict[str, Any]:
-        self.cleaned_data["printed"] = clean_figures(self, self.board)
+        printed = self.cleaned_data["printed"] = clean_figures(self, self.board)
+        method, listed = self.cleaned_data.get("method", ""), Entry.objects.filter(board=self.board).listed()
+        if not self.instance.pk and is_stated(method, printed, listed):
+            self.add_error(None, f"{self.board} has {method} with these figures already.")
         return super().clean()
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from ..curation.log import RECORDED, describe
 from ..curation.references import duplicated
 from ..curation.reviewing import awaiting_review
-from ..models import Board, Edition, Entry, Submission
+from ..models import Board, Edition, Entry
 from ..worker import rescoring
 from .asking import page
 
@@ -21,7 +21,7 @@ def to_do() -> dict[str, Any]:
     return {
         "new_entries": waiting.get(Entry.State.WAITING, 0),
         "edits": waiting.get(Entry.State.LISTED, 0),
-        "misfits": Submission.objects.exclude(misfit="").count(),
+        "misfits": Entry.objects.filter(state=Entry.State.LISTED, stale=True).count(),
         "duplicates": len(duplicated()),
         "rescoring": [(edition, *rescoring.progress(edition)) for edition in moving],
         "boards": [(board, listed.get(board.pk, 0)) for board in Board.objects.with_editions()],

@@ -10,7 +10,7 @@ from django.core.paginator import Paginator
 from django.db import models
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import path
+from django.urls import path, reverse
 
 from ..changes import change, changing_tables
 from ..curation import deleting
@@ -26,7 +26,6 @@ class ForCurators(admin.ModelAdmin):
     """The site admits only curators, and a superuser may do no more here than they."""
 
     list_per_page = 50
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
     def has_module_permission(self, request: HttpRequest) -> bool:
@@ -125,10 +124,12 @@ class RecordedAdmin(ForCurators):
         if reason := deleting.obstacle(thing):
             raise Refusal(f"“{thing}” cannot be deleted. {reason}")
         act = partial(deleting.delete, thing, request.user)
-        if asking := ask(request, f"Delete “{thing}”", act, explanation="You can revert this under Changes."):
+        back = reverse(f"admin:leaderboard_{self.opts.model_name}_changelist")
+        explanation = "You can revert this under Changes."
+        if asking := ask(request, f"Delete “{thing}”", act, back=back, explanation=explanation):
             return asking
         messages.success(request, f"Deleted “{thing}”.")
-        return redirect(f"admin:leaderboard_{self.opts.model_name}_changelist")
+        return redirect(back)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         records = self.model.history.filter(id=int(object_id[:18]) if object_id.isdecimal() else 0)
@@ -143,7 +144,8 @@ class RecordedAdmin(ForCurators):
         record = get_object_or_404(self.model.history.all(), pk=record_id)
         [described] = describe([record])
         act = partial(revert, record, request.user)
-        if asking := ask(request, f"Revert a change to “{described.name}”", act, change=described):
+        title = f"Revert a change to “{described.name}”"
+        if asking := ask(request, title, act, back=described.history_url, change=described):
             return asking
         messages.success(request, "Reverted.")
         return redirect(described.history_url)

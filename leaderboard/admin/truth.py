@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
 from scoring.errors import BenchmarkError
 from scoring.folders import load_benchmark
@@ -110,6 +111,5 @@ def edition_action(request: SignedInRequest, slug: str, name: str, action: str) 
     else:
         raise Http404
     title = f"{verb} {edition.board}, edition {edition}"
-    return ask(
-        request, title, partial(act, subject, request.user), explanation=f"{explanation} {RESCORED}"
-    ) or redirect("admin:truth", slug)
+    act, back = partial(act, subject, request.user), reverse("admin:truth", args=[slug])
+    return ask(request, title, act, back=back, explanation=f"{explanation} {RESCORED}") or redirect(back)

@@ -1,6 +1,6 @@
 """Two versions of something, field by field, in words."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 
 from scoring.protocols import PROTOCOLS
 
-from ..literature.references import by_key
+from ..literature.references import by_key, cited_keys
 from ..models import Entry, Reference
 
 HEADINGS = {metric.key: metric.heading for protocol in PROTOCOLS.values() for metric in protocol.metrics}
@@ -28,18 +28,13 @@ def values_of(thing: object, names: Iterable[str]) -> dict[str, Any]:
     return {name: getattr(thing, name) for name in names}
 
 
-def cited_keys(values: Values) -> Iterator[str]:
-    yield from f"{values.get('ref', '')} {values.get('src', '')}".split()
-    if values.get("proposed"):
-        yield from cited_keys(values["proposed"])
-
-
 def figures_in_words(printed: Mapping[str, str]) -> str:
     return ", ".join(f"{heading} {printed[key]}" for key, heading in HEADINGS.items() if key in printed)
 
 
 def paper_in_words(paper: Reference) -> str:
-    return f"{', '.join(paper.names)}. {paper.title}. {paper.source}. {paper.link}".strip()
+    links = " ".join(dict.fromkeys([paper.link, paper.url]))
+    return f"{', '.join(paper.names)}. {paper.title}. {paper.source}. {links}".strip()
 
 
 def differences(model: type[models.Model], pairs: list[tuple[Values, Values]]) -> list[list[Difference]]:

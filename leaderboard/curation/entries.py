@@ -42,10 +42,11 @@ def restore(chosen: EntryQuerySet, by: User, why: str) -> list[Entry]:
         aside = chosen.filter(state__in=SET_ASIDE)
         past = Entry.history.filter(id__in=aside.values("pk"), state__in=IN_PLAY).order_by("history_id")
         last_state = dict(past.values_list("id", "state"))
-        entries = list(aside)
+        entries = list(aside.select_related("owner", "board"))
         for entry in entries:
             entry.state, entry.verdict, entry.merged_into = last_state.get(entry.pk, State.WAITING), "", None
         change_entries(entries, by, why, ["state", "verdict", "merged_into"])
+        tell_owners(entries, "Restored", "A curator has restored this:")
     return entries
 
 

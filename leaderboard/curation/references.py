@@ -9,10 +9,9 @@ from django.db.models import QuerySet
 from scoring.protocols import PROTOCOLS
 
 from ..changes import change, change_entries, changing_tables
-from ..literature.references import find_duplicate, fingerprints, free_key
+from ..literature.references import cited_keys, find_duplicate, fingerprints, free_key
 from ..models import Entry, Reference, User
 from ..refusals import Refusal
-from .differences import cited_keys
 
 
 def current_references() -> QuerySet[Reference]:

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from ..changes import change, change_entries, changing_tables
+from ..literature.references import cited_keys
 from ..models import Entry, Reference, User
 from ..models.entries import EntryQuerySet
 from ..refusals import Refusal
@@ -38,7 +39,12 @@ def revert(record: Any, by: User, why: str) -> None:
 def revert_latest(chosen: EntryQuerySet, by: User, why: str) -> list[Entry]:
     """Revert each entry's last change by a curator, where that is possible."""
     curators = set(User.objects.curators().values_list("pk", flat=True))
-    return _revert_last(chosen, lambda record: record.history_user_id in curators, by, f"Reverted: {why}")
+
+    def is_curators(record: Any) -> bool:
+        # Whoever changed another's entry was a curator then, even if dismissed since.
+        return record.history_user_id in curators or record.history_user_id not in (None, record.owner_id)
+
+    return _revert_last(chosen, is_curators, by, f"Reverted: {why}")
 
 
 def _revert_last(chosen: EntryQuerySet, is_meant: Callable[[Any], bool], by: User, why: str) -> list[Entry]:
@@ -76,11 +82,18 @@ def _set_back(thing: Any, record: Any, by: User, why: str) -> None:
     _require_valid(thing)
     (edit_reference if isinstance(thing, Reference) else change)(thing, by, why, **values)
     if isinstance(thing, Reference) and "merged_into_id" in values:
-        rewrites = Entry.history.filter(
-            history_change_reason=record.history_change_reason, history_date__gte=record.history_date
-        )
-        meant = set(rewrites.values_list("pk", flat=True))
-        _revert_last(Entry.objects.filter(pk__in=rewrites.values("id")), lambda it: it.pk in meant, by, why)
+        _cite_again(thing, record, by, why)
+
+
+def _cite_again(reference: Reference, merger: Any, by: User, why: str) -> None:
+    """Undo a merge's rewriting of the entries that cited this one of its references."""
+    rewrites = Entry.history.filter(
+        history_change_reason=merger.history_change_reason, history_date__gte=merger.history_date
+    )
+    meant = set(rewrites.values_list("pk", flat=True))
+    past = Entry.history.filter(id__in=rewrites.values("id")).values("id", "ref", "src", "proposed")
+    citing = {values["id"] for values in past if reference.key in cited_keys(values)}
+    _revert_last(Entry.objects.filter(pk__in=citing), lambda record: record.pk in meant, by, why)
 
 
 def _require_valid(thing: Any) -> None:

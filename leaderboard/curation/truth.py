@@ -71,7 +71,10 @@ def preview(benchmark: Benchmark, edition: Edition | None) -> dict[str, Any]:
     }
     pairs = [(present.test.names, benchmark.test.names), (present.words, benchmark.words)] if present else []
     return {
-        "counts": [(label, before.get(label), count) for label, count in new.items()],
+        "counts": [
+            (label, before.get(label), count) for label, count in new.items() if count or before.get(label)
+        ],
+        "untrained": not benchmark.train,
         "renamed": any(set(old) != set(now) for old, now in pairs),
         "files": rescoring.progress(edition)[1] if edition else 0,
     }

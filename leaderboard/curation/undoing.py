@@ -11,6 +11,7 @@ from .entries import IN_PLAY
 from .reviewing import OWNERS_TEXT
 
 State = Entry.State
+SHOWN_ANONYMOUSLY = {"method", "description"}
 # An entry's evaluation, owner and anonymity are not here, and neither is an edition's truth.
 REVERTIBLE: dict[type[models.Model], tuple[str, ...]] = {
     Entry: (*OWNERS_TEXT, "note", "state", "verdict", "proposed", "merged_into_id"),
@@ -46,9 +47,19 @@ def undoing(thing: Any, history: list[Any], place: int) -> dict[str, Any]:
 def _check_entry(entry: Entry, values: dict[str, Any], later: list[Any], record: Any) -> None:
     if State.WITHDRAWN in (entry.state, values.get("state"), record.state):
         raise Refusal("Only its owner can withdraw an entry or bring it back.")
+
+    def owner_wrote(*records: Any) -> bool:
+        return bool(entry.owner_id) and any(each.history_user_id == entry.owner_id for each in records)
+
     # Otherwise text that nobody reviewed would get into the table.
-    owner_wrote = entry.owner_id and any(each.history_user_id == entry.owner_id for each in later)
-    if values.get("state") == State.LISTED and owner_wrote:
+    if values.get("state") == State.LISTED and owner_wrote(*later):
         raise Refusal("Its owner has changed it since. Restore it, or approve it in the review queue.")
-    if (keeper := values.get("merged_into_id")) and not Entry.objects.filter(pk=keeper).exists():
-        raise Refusal("The entry into which it was merged has been deleted.")
+    if values.get("proposed") and owner_wrote(record, *later):
+        raise Refusal("That would bring back an edit that its owner has since dropped or replaced.")
+    if entry.anonymous and values.keys() & SHOWN_ANONYMOUSLY and owner_wrote(record):
+        raise Refusal("Its owner's earlier wording could unmask this anonymous entry. Edit it instead.")
+    # The queue shows a new entry or an edit, never both.
+    if values.get("state", entry.state) == State.WAITING and values.get("proposed", entry.proposed):
+        raise Refusal("An entry cannot wait for review together with an edit of it. Hide it instead.")
+    if (keeper := values.get("merged_into_id")) and not Entry.objects.listed().filter(pk=keeper).exists():
+        raise Refusal("The entry into which it was merged is no longer in the table.")

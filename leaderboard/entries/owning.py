@@ -31,9 +31,10 @@ def _require_calm(user: User) -> None:
         )
 
 
-def _with_keys(details: Details, user: User) -> Details:
+def _with_keys(entry: Entry, details: Details, user: User) -> Details:
     return {
-        name: add_reference(v, user).key if isinstance(v, Reference) else v for name, v in details.items()
+        name: add_reference(v, user, entry).key if isinstance(v, Reference) else v
+        for name, v in details.items()
     }
 
 
@@ -43,7 +44,9 @@ def offer(entry: Entry, user: User, details: Details) -> Entry:
     _require_calm(user)
     with changing_tables():
         state = State.WAITING if _needs_review(entry, user) else State.LISTED
-        return change(entry, user, "Added by its owner", **_with_keys(details, user), state=state, verdict="")
+        return change(
+            entry, user, "Added by its owner", **_with_keys(entry, details, user), state=state, verdict=""
+        )
 
 
 def publish(submission: Submission, user: User, details: Details) -> Entry:
@@ -77,7 +80,7 @@ def revise(entry: Entry, user: User, details: Details) -> Entry:
     with changing_tables():
         entry.refresh_from_db()
         _require_editable(entry)
-        wanted = {**(entry.proposed or {}), **_with_keys(details, user)}
+        wanted = {**(entry.proposed or {}), **_with_keys(entry, details, user)}
         changes = {name: value for name, value in wanted.items() if value != getattr(entry, name)}
         # Curators have seen the names already, and hiding them must not wait.
         at_once = {"anonymous": changes.pop("anonymous")} if "anonymous" in changes else {}

@@ -1,3 +1,4 @@
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
@@ -13,8 +14,8 @@ def _successor(pk: int) -> int:
     """Where an entry's address leads once it has been merged, perhaps more than once."""
     seen = {pk}
     merged = Entry.objects.filter(state=Entry.State.MERGED).exclude(merged_into=None)
-    # Leading from an anonymous entry to a named one would unmask it.
-    merged = merged.exclude(anonymous=True, merged_into__anonymous=False)
+    # A link between an anonymous entry and a named one, either way, would unmask it.
+    merged = merged.filter(anonymous=F("merged_into__anonymous"))
     while (
         target := merged.filter(pk=pk).values_list("merged_into", flat=True).first()
     ) and target not in seen:

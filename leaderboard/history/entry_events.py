@@ -11,6 +11,7 @@ State = Entry.State
 SHOWN = {"description": "description", "note": "curator's note", "outside_data": "statement on outside data"}
 NAMING = {"authors": "submitter", "ref": "Ref.", "src": "Src.", "code_url": "code link"}
 LEAVING = {State.WITHDRAWN: "was withdrawn", State.MERGED: "was merged into another entry"}
+NO_LONGER_FITS = "left the table, since its file could not be rescored"
 FIELDS = ("id", "history_id", "history_date", "state", "stale", "origin", "anonymous", "method", "printed")
 
 
@@ -32,16 +33,15 @@ def _edits(before: Any, after: Any) -> Iterator[str]:
 
 
 def _happening(before: Any, after: Any) -> str:
-    # Only rescoring changes `stale`, and the edition tells of that once for all its rows.
-    if before and before.stale != after.stale:
-        return ""
     if _is_public(before) and _is_public(after):
         return ", and ".join(_edits(before, after))
     if _is_public(after):
         return (
             f"joined the table, {'as reported' if after.origin == Entry.Origin.REPORTED else 'scored here'}"
         )
-    return LEAVING.get(after.state, "was taken out of the table") if _is_public(before) else ""
+    if not _is_public(before):
+        return ""
+    return NO_LONGER_FITS if after.stale else LEAVING.get(after.state, "was taken out of the table")
 
 
 def entry_events(board: Board) -> list[Event]:

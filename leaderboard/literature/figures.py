@@ -10,7 +10,8 @@ from django.core.exceptions import ValidationError
 
 from scoring.protocols import Metric, Protocol
 
-from ..models import Board
+from ..models import Board, Entry
+from ..models.entries import EntryQuerySet
 
 MISSING = {"", "-", "--", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
 MOST_DECIMALS = 8
@@ -100,3 +101,9 @@ def clean_figures(form: forms.BaseForm, board: Board) -> dict[str, str]:
 def identity(method: str, printed: Mapping[str, str]) -> object:
     """Equal for two rows of a board that state the same result."""
     return method.casefold(), frozenset((key, Decimal(text)) for key, text in printed.items())
+
+
+def is_stated(method: str, printed: Mapping[str, str], entries: EntryQuerySet) -> bool:
+    """Whether a reported row among `entries` states this result."""
+    namesakes = entries.filter(origin=Entry.Origin.REPORTED, method__iexact=method)
+    return identity(method, printed) in {identity(*row) for row in namesakes.values_list("method", "printed")}

@@ -10,7 +10,7 @@ from ..entries import owning
 from ..entries.forms import DetailsForm, current_details
 from ..models import Board, Entry, User
 from ..refusals import Refusal
-from .figures import clean_figures, figure_fields, identity, typed_metrics
+from .figures import clean_figures, figure_fields, is_stated, typed_metrics
 from .forms import PaperFields, bibtex_field
 
 
@@ -71,8 +71,8 @@ def propose(board: Board, user: User, form: ProposalForm) -> Entry:
     """List a valid form's row or, where the board asks for it, put it in the review queue."""
     details = form.details()
     with changing_tables():
-        reported = Entry.objects.filter(board=board, origin=Entry.Origin.REPORTED).in_table_for(user)
-        namesakes = reported.filter(method__iexact=details["method"]).values_list("method", "printed")
-        if identity(details["method"], details["printed"]) in {identity(*row) for row in namesakes}:
+        if is_stated(
+            details["method"], details["printed"], Entry.objects.filter(board=board).in_table_for(user)
+        ):
             raise Refusal(f"{board} has {details['method']} with these figures already.", "duplicate")
         return owning.offer(Entry(board=board, origin=Entry.Origin.REPORTED, owner=user), user, details)

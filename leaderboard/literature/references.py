@@ -2,20 +2,33 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils.text import slugify
 
 from ..changes import change, changing_tables
 from ..models import Entry, Reference, User
 
+CORRECTABLE = ("title", "authors", "year", "venue", "volume", "number", "pages", "address", "doi", "url")
+
+
+def cited_keys(values: Mapping[str, Any]) -> Iterator[str]:
+    """The keys among an entry's values, and in its waiting edit."""
+    yield from f"{values.get('ref', '')} {values.get('src', '')}".split()
+    if values.get("proposed"):
+        yield from cited_keys(values["proposed"])
+
 
 def cited_publicly() -> QuerySet[Reference]:
     """The references that anybody may see: others could unmask an anonymous or unreviewed entry."""
     cited = Entry.objects.listed().filter(anonymous=False).values_list("ref", "src").distinct()
-    return Reference.objects.filter(key__in={key for ref, src in cited for key in f"{ref} {src}".split()})
+    named = Reference.objects.filter(key__in={key for ref, src in cited for key in f"{ref} {src}".split()})
+    # A revert can bring back the key of a reference that has been merged.
+    return Reference.objects.filter(pk__in=named.values(standing=Coalesce("merged_into", "id")))
 
 
 def by_key(keys: Iterable[str]) -> dict[str, Reference]:
@@ -45,11 +58,22 @@ def free_key(reference: Reference) -> str:
     return next(stem + suffix for suffix in suffixes if stem + suffix not in taken)
 
 
-def add_reference(reference: Reference, by: User) -> Reference:
-    """The stored reference for a paper that a researcher names: one they can see already, or a new one."""
+def add_reference(reference: Reference, by: User, entry: Entry) -> Reference:
+    """The stored reference for a paper that a researcher names: one they can see already, or a new one.
+
+    Other details for a paper that they added, and that `entry` cites, are a correction. That is stored anew,
+    so that it is reviewed like any edit.
+    """
+    cited = {*cited_keys({"ref": entry.ref, "src": entry.src, "proposed": entry.proposed})}
+
+    def is_corrected(stored: Reference) -> bool:
+        given = (name for name in CORRECTABLE if getattr(reference, name))
+        differs = any(getattr(reference, name) != getattr(stored, name) for name in given)
+        return stored.added_by_id == by.pk and stored.key in cited and differs
+
     with changing_tables():
         known = Reference.objects.filter(Q(pk__in=cited_publicly()) | Q(added_by=by), merged_into=None)
-        duplicate = find_duplicate(reference, known)
+        duplicate = find_duplicate(reference, itertools.filterfalse(is_corrected, known))
         return duplicate or change(reference, by, "Added with an entry", key=free_key(reference), added_by=by)
 
 

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import escape
 
 from leaderboard.models import Board, Edition
 from leaderboard.storage import stored_names
 from scoring.synthetic import make_benchmark
 from tests.support.curating import fresh
-from tests.support.making import make_entry, work_off
+from tests.support.making import make_entry, make_result, work_off
 
 CORRECTED = make_benchmark(images=60, words=12, train_images=100, seed=4)
 
@@ -83,7 +84,7 @@ def test_files_that_no_longer_fit_are_listed_and_can_be_tried_again(admin, user,
     assert "no longer fit will leave" in admin.preview_truth(hidden, larger).text
     admin.upload_truth(hidden, larger)
     work_off()
-    assert "file no longer fits" in admin.get("").text
+    assert "file no longer fits" in admin.get("truth/secret/").text
     assert "Outgrown" in admin.get("leaderboard/submission/?fit=no").text
     assert "0 of 1 files" in admin.post("truth/secret/default/rescore/", confirmed="", why="Again").text
 
@@ -98,3 +99,23 @@ def test_truth_in_another_order_is_refused_since_stored_files_would_be_misread(a
         "ticket"
         in admin.preview_truth(hidden, replace(CORRECTED, words=("fixed", *CORRECTED.words[1:]))).context
     )
+
+
+def test_entries_that_no_longer_fit_leave_the_to_do_list_once_hidden(admin, user, hidden):
+    entry = make_entry(user, hidden)
+    make_result(user, hidden)
+    admin.upload_truth(hidden, make_benchmark(images=61, words=12))
+    work_off()
+    assert "<strong>1</strong> entry no longer fits" in admin.get("").text
+    listed = admin.get("leaderboard/entry/?state__exact=listed&stale__exact=1").context["cl"].result_list
+    assert list(listed) == [entry]
+    assert (
+        escape(fresh(entry.submission).misfit[:30]) in admin.get(f"leaderboard/entry/{entry.pk}/change/").text
+    )
+    admin.act("hide", entry)
+    assert "Nothing is waiting for you" in admin.get("").text
+
+
+def test_the_preview_warns_of_missing_training_labels(admin, hidden):
+    assert "no train.csv" in admin.preview_truth(hidden, replace(CORRECTED, train=None)).text
+    assert "no train.csv" not in admin.preview_truth(hidden, CORRECTED).text

@@ -123,3 +123,41 @@ def test_a_bulk_action_records_each_entry_as_it_is_stored(admin, curator, sandbo
         assert (record.note, record.figures, record.history_type) == ("100% “σ”", entry.figures, "~")
         assert (record.history_user, record.history_change_reason) == (curator, "It's %s")
         assert start < record.history_date < timezone.now()
+
+
+def test_select_all_spares_what_arrived_after_the_question(admin, user, sandbox):
+    seen = make_entry(user, sandbox)
+    confirm = admin.open_action("hide", seen, query=f"?board__id__exact={sandbox.pk}", select_across="1")
+    unseen = make_entry(user, sandbox)
+    assert "Changed 1 of 2 entries" in confirm().text
+    assert (fresh(seen).state, fresh(unseen).state) == ("hidden", "listed")
+
+
+def test_a_row_saved_twice_is_added_once(admin):
+    row = {"method": "By hand", "src": "li2003", "precision": "0.12", "why": "Missing"}
+    admin.post("leaderboard/entry/add/?to=psu", **row)
+    assert "with these figures already" in admin.post("leaderboard/entry/add/?to=psu", **row).text
+    admin.edit(Entry.objects.get(method="By hand"), note="Still editable")
+    assert Entry.objects.get(method="By hand").note == "Still editable"
+
+
+@pytest.mark.parametrize("kept_is_anonymous", [True, False])
+def test_a_merge_does_not_link_an_anonymous_entry_to_a_named_one(
+    admin, user, sandbox, client, kept_is_anonymous
+):
+    kept = make_entry(user, sandbox, anonymous=kept_is_anonymous)
+    double = make_entry(user, sandbox, anonymous=not kept_is_anonymous)
+    admin.act("merge", kept, double, keeper=kept.pk)
+    assert client.get(double.get_absolute_url()).status_code == 404
+
+
+def test_an_owner_is_told_of_a_restoring(
+    admin, user, sandbox, mailoutbox, django_capture_on_commit_callbacks
+):
+    entry = make_entry(user, sandbox, "Back")
+    admin.act("hide", entry)
+    with django_capture_on_commit_callbacks(execute=True):
+        admin.act("restore", entry, why="For curators only")
+    [letter] = mailoutbox
+    assert (letter.to, letter.subject.endswith("Restored: Back")) == ([user.email], True)
+    assert "For curators only" not in letter.body

@@ -1,7 +1,7 @@
 import pytest
 
 from leaderboard.entries import owning
-from leaderboard.literature.references import by_key
+from leaderboard.literature.references import by_key, cited_publicly
 from leaderboard.models import Entry, Reference
 from tests.support.curating import fresh, last_change
 from tests.support.making import make_entry
@@ -92,3 +92,21 @@ def test_an_unused_reference_is_deleted_and_can_be_brought_back(admin, double):
     assert "Unused" in admin.get("changes/?of=references").text
     admin.revert(last_change(double))
     assert fresh(double).title == double.title
+
+
+def test_taking_one_reference_out_of_a_merge_leaves_the_others_in(admin, user, sandbox, double):
+    kept = Reference.objects.get(key="mori1999")
+    third = Reference.objects.create(key="mori1997", title="Another", authors="Mori", year=1997)
+    entries = [make_entry(user, sandbox, ref=paper.key) for paper in (double, third)]
+    admin.act("merge", kept, double, third, keeper=kept.pk)
+    admin.revert(last_change(third))
+    assert [fresh(entry).ref for entry in entries] == ["mori1999", "mori1997"]
+
+
+def test_a_merged_reference_stays_off_the_public_list_when_its_key_returns(admin, user, sandbox, double):
+    kept = Reference.objects.create(key="mori1997", title="Another", authors="Mori", year=1997)
+    entry = make_entry(user, sandbox, ref="mori1998")
+    admin.act("merge", kept, double, keeper=kept.pk)
+    admin.revert(last_change(entry))
+    assert fresh(entry).ref == "mori1998"
+    assert {kept, double} & set(cited_publicly()) == {kept}

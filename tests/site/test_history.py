@@ -51,7 +51,7 @@ def test_a_rescoring_is_one_event(admin, user, hidden, client):
     for _ in range(3):
         make_entry(user, hidden)
     before = titles(client, hidden)
-    admin.upload_truth(hidden, make_benchmark(images=61, words=12))
+    admin.upload_truth(hidden, make_benchmark(images=60, words=12, seed=4))
     work_off()
     latest, *rest = titles(client, hidden)
     assert latest.startswith("Edition default now has hidden truth")
@@ -62,3 +62,10 @@ def test_any_name_stays_text_in_the_feed(user, sandbox, client):
     make_entry(user, sandbox, "<b>A&B\x01</b>")
     assert titles(client, sandbox)[0].startswith("<b>A&B </b> joined")
     assert "<b>" not in public_text(client, sandbox)
+
+
+def test_a_row_whose_file_no_longer_fits_does_not_vanish_untold(admin, user, hidden, client):
+    make_entry(user, hidden, "Outgrown")
+    admin.upload_truth(hidden, make_benchmark(images=61, words=12))
+    work_off()
+    assert titles(client, hidden)[0] == "Outgrown left the table, since its file could not be rescored."

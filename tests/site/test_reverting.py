@@ -4,8 +4,8 @@ from leaderboard.accounts.deletion import delete_account
 from leaderboard.entries import owning
 from leaderboard.models import Board, Entry, Reference
 from scoring.synthetic import make_benchmark
-from tests.support.curating import fresh, last_change
-from tests.support.making import make_entry, work_off
+from tests.support.curating import Curator, fresh, last_change
+from tests.support.making import make_entry, make_user, work_off
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_revert_keeps_later_changes_and_refuses_to_overwrite_them(admin, user,
 
 def test_a_revert_leaves_evaluation_and_anonymity_alone(admin, user, hidden):
     entry = make_entry(user, hidden, "Named")
-    owning.revise(entry, user, {"method": "Blind", "anonymous": True})
+    owning.revise(entry, user, {"authors": "Ada", "anonymous": True})
     edit = last_change(entry)
     admin.upload_truth(hidden, make_benchmark(images=60, words=12, train_images=100, seed=4))
     work_off()
@@ -53,7 +53,7 @@ def test_a_revert_leaves_evaluation_and_anonymity_alone(admin, user, hidden):
     assert rescored != entry.evaluation_id
     assert "nothing that a curator may undo" in admin.revert(last_change(entry)).text
     admin.revert(edit)
-    assert (fresh(entry).evaluation_id, fresh(entry).anonymous) == (rescored, True)
+    assert (fresh(entry).evaluation_id, fresh(entry).anonymous, fresh(entry).authors) == (rescored, True, "")
 
 
 def test_a_revert_does_not_undo_a_withdrawal(admin, user, sandbox):
@@ -86,3 +86,55 @@ def test_a_bulk_action_is_reverted_in_bulk(admin):
     admin.act("hide", *entries)
     admin.act("revert_latest", *entries)
     assert {(fresh(entry).state, fresh(entry).verdict) for entry in entries} == {("listed", "")}
+
+
+def test_a_second_click_does_not_revert_the_revert(admin, user, sandbox):
+    entry = make_entry(user, sandbox)
+    admin.act("hide", entry)
+    confirm = admin.open_action("revert_latest", entry)
+    confirm()
+    assert "Changed 0 of 1 entry" in confirm().text
+    assert fresh(entry).state == "listed"
+
+
+def test_a_dismissed_curators_change_is_the_one_reverted(admin, user, sandbox):
+    entry, former = make_entry(user, sandbox), make_user(curator=True)
+    admin.edit(entry, note="Good")
+    Curator(former).act("hide", entry)
+    admin.act("dismiss", former)
+    admin.act("revert_latest", entry)
+    assert (fresh(entry).state, fresh(entry).note) == ("listed", "Good")
+
+
+def test_a_revert_does_not_bring_back_a_name_given_up_for_anonymity(admin, user, sandbox):
+    entry = make_entry(user, sandbox, "ByronNet")
+    owning.revise(entry, user, {"method": "Blind", "anonymous": True})
+    assert "could unmask" in admin.revert(last_change(entry)).text
+    assert fresh(entry).method == "Blind"
+
+
+def test_a_revert_does_not_queue_an_edit_that_its_owner_took_back(admin, user, reviewed):
+    entry = make_entry(user, reviewed, "Old")
+    admin.approve_all()
+    owning.revise(entry, user, {"method": "Regretted"})
+    owning.revise(entry, user, {"method": "Old"})
+    assert "dropped or replaced" in admin.revert(last_change(entry)).text
+    assert admin.seals() == []
+
+
+def test_a_new_entry_never_waits_disguised_as_an_edit(admin, user, reviewed):
+    entry = make_entry(user, reviewed)
+    admin.approve_all()
+    approval = last_change(entry)
+    owning.revise(entry, user, {"method": "New"})
+    assert "together with an edit" in admin.revert(approval).text
+
+
+def test_a_revert_does_not_merge_two_entries_into_each_other(admin, user, sandbox):
+    one, other = make_entry(user, sandbox), make_entry(user, sandbox)
+    admin.act("merge", one, other, keeper=other.pk)
+    admin.act("restore", one)
+    restoring = last_change(one)
+    admin.act("merge", one, other, keeper=one.pk)
+    assert "no longer in the table" in admin.revert(restoring).text
+    assert fresh(one).is_listed

@@ -64,3 +64,28 @@ def test_a_declined_edit_leaves_the_entry_listed_as_it_was(admin, user, reviewed
     admin.post("review/", decline=admin.seals()[0], reason="No")
     entry = fresh(entry)
     assert (entry.method, entry.state, entry.proposed, entry.verdict) == ("Old", "listed", None, "No")
+
+
+def test_the_queue_shows_each_link_that_a_paper_would_publish(admin, user, reviewed):
+    bibtex = (
+        "@misc{k, author={Byron}, title={Notes}, year=1999, doi={10.1000/x}, url={https://pills.example/}}"
+    )
+    make_entry(user, reviewed, ref=parse_bibtex(bibtex)[0])
+    queue = admin.get("review/").text
+    assert "https://doi.org/10.1000/x" in queue
+    assert "https://pills.example/" in queue
+
+
+def test_an_owner_corrects_their_own_paper_through_review(admin, user, reviewed, client):
+    def paper(venue):
+        return parse_bibtex(
+            f"@article{{k, author={{Byron}}, title={{Notes}}, year=1999, journal={{{venue}}}}}"
+        )[0]
+
+    entry = make_entry(user, reviewed, ref=paper("Preprints"))
+    admin.approve_all()
+    assert owning.revise(entry, user, {"ref": paper("Preprints")}).proposed is None
+    owning.revise(entry, user, {"ref": paper("Tagging Letters")})
+    assert "Tagging Letters" not in client.get("/boards/reviewed/").text
+    admin.approve_all()
+    assert "Tagging Letters" in client.get("/boards/reviewed/").text

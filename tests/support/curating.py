@@ -3,6 +3,7 @@
 import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.datastructures import MultiValueDict
 
 from scoring.folders import pack_benchmark
 
@@ -30,6 +31,15 @@ class Curator:
         return self.post(
             f"leaderboard/{things[0]._meta.model_name}/", **chosen, confirmed="", why=why, **data
         )
+
+    def open_action(self, action, *things, query="", **data):
+        """A function that confirms the page that an action shows now."""
+        path = f"leaderboard/{things[0]._meta.model_name}/{query}"
+        chosen = {"action": action, "_selected_action": [thing.pk for thing in things]}
+        carried = MultiValueDict()
+        for name, value in self.post(path, **chosen, **data).context["carried"]:
+            carried.appendlist(name, value)
+        return lambda: self.post(path, **dict(carried.lists()), confirmed="", why="Because")
 
     def open_form(self, thing):
         """A function that saves the edit form, as it is now, with some fields changed."""

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from ..models import Board
-from .recorded import WHY, RecordedAdmin
+from .recorded import WHY, RecordedAdmin, RecordedForm
 
 
 class DatasetAdmin(RecordedAdmin):
@@ -21,7 +21,14 @@ class DatasetAdmin(RecordedAdmin):
         return redirect(f"{reverse('admin:leaderboard_board_add')}?dataset={obj.pk}")
 
 
+class BoardForm(RecordedForm):
+    def clean_slug(self) -> str:
+        """Or “Corel5k” could stand beside “corel5k”."""
+        return self.cleaned_data["slug"].lower()
+
+
 class BoardAdmin(RecordedAdmin):
+    form = BoardForm
     list_display = ["title", "slug", "dataset", "truth", "is_open", "review", "daily_quota"]
     fieldsets: ClassVar[Any] = [
         (None, {"fields": ["dataset", "title", "slug", "protocol_key", "description"]}),

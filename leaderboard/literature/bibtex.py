@@ -86,5 +86,10 @@ def problems_of(reference: Reference) -> list[str]:
     try:
         reference.clean_fields(exclude=["key", "added_by", "merged_into"])
     except ValidationError as error:
-        return [f"The paper's {name}: {' '.join(text)}" for name, text in error.message_dict.items()]
+        return [
+            f"The paper's {name}: {' '.join(text)}"
+            if getattr(reference, name)
+            else f"The paper has no {name}."
+            for name, text in error.message_dict.items()
+        ]
     return []

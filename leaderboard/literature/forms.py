@@ -10,6 +10,8 @@ from ..models.fields import validate_link
 from .bibtex import bare_doi, parse_bibtex, problems_of
 
 TYPED = ("paper_title", "paper_authors", "paper_year", "paper_venue", "paper_url")
+PARTICLE = re.compile(r"(Van|Von|De|Del|Della|Di|Da|Du|Le|La) ")
+TRAILING_INITIALS = re.compile(r"[^,]+ ([A-Z]\.?){1,2}")
 
 
 def bibtex_field(
@@ -68,7 +70,7 @@ class PaperFields(forms.Form):
 
 def author_lines(typed: str) -> str:
     """Typed names as a reference stores them."""
-    return "\n".join(map(_family_first, _split_names(re.sub(r",? et al\.?$", " and others", typed))))
+    return "\n".join(map(_family_first, _split_names(re.sub(r",?(^| )et al\.?$", " and others", typed))))
 
 
 def _split_names(text: str) -> list[str]:
@@ -76,7 +78,8 @@ def _split_names(text: str) -> list[str]:
     for piece in re.split(r";|\s(?:and|&)\s", text):
         parts = [part.strip() for part in piece.split(",") if part.strip()]
         # “Ada Byron, Alan Turing” is two people; “Byron, Ada” and “de Freitas, J. F.” are one.
-        if all(" " in part and part[0].isupper() and not part.endswith(".") for part in parts):
+        whole = all(" " in part and part[0].isupper() and not part.endswith(".") for part in parts)
+        if whole and not (len(parts) == 2 and PARTICLE.match(parts[0])):
             names += parts
         elif len(parts) <= 2:
             names.append(", ".join(parts))
@@ -89,6 +92,10 @@ def _split_names(text: str) -> list[str]:
 
 def _family_first(name: str) -> str:
     """As in BibTeX, the family name starts at the first word in lower case, or else is the last."""
+    if TRAILING_INITIALS.fullmatch(name):
+        raise ValidationError(
+            f"It is unclear which part of “{name}” is the family name. Write it as “Family, Given”."
+        )
     words = name.split()
     particles = [place for place, word in enumerate(words) if word.islower() and not name.islower()]
     start = min([*particles, len(words) - 1])

@@ -28,7 +28,7 @@ def read_reported(content: bytes) -> list[tuple[int, Entry]]:
         raise ValidationError(
             f"The file has {len(lines):,} rows below its header; it needs 1 to {MOST_ROWS:,}."
         )
-    boards = {board.slug.lower(): board for board in Board.objects.with_editions()}
+    boards = {board.slug: board for board in Board.objects.with_editions()}
     keys = known_keys()
     entries, problems = [], []
     for number, cells in lines:
@@ -74,8 +74,9 @@ def _named(columns: list[str], cells: list[str]) -> dict[str, str]:
 
 
 def _entry(row: dict[str, str], boards: Mapping[str, Board], keys: Mapping[str, Reference]) -> Entry:
-    if not (board := boards.get(row.get("board", "").lower())):
-        raise ValidationError(f"There is no board “{row.get('board', '')}”. Use one of {', '.join(boards)}.")
+    slug = row.get("board", "")
+    if not (board := boards.get(slug) or boards.get(slug.lower())):
+        raise ValidationError(f"There is no board “{slug}”. Use one of {', '.join(boards)}.")
     text = {name: row.get(name, "") for name in TEXT} | {"method": " ".join(row.get("method", "").split())}
     entry = Entry(board=board, origin=Entry.Origin.REPORTED, state=Entry.State.LISTED, **text)
     foreign = METRICS.keys() - {metric.key for metric in board.protocol.metrics}

@@ -119,3 +119,14 @@ def test_entries_that_no_longer_fit_leave_the_to_do_list_once_hidden(admin, user
 def test_the_preview_warns_of_missing_training_labels(admin, hidden):
     assert "no train.csv" in admin.preview_truth(hidden, replace(CORRECTED, train=None)).text
     assert "no train.csv" not in admin.preview_truth(hidden, CORRECTED).text
+
+
+def test_a_slug_cannot_differ_from_another_in_letter_case_alone(admin, sandbox):
+    board = {
+        "dataset": sandbox.dataset_id,
+        "title": "X",
+        "protocol_key": "annotation",
+        "position": 1,
+        "why": "x",
+    }
+    assert "already exists" in admin.post("leaderboard/board/add/", slug="Corel5k", **board).text

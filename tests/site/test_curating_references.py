@@ -110,3 +110,17 @@ def test_a_merged_reference_stays_off_the_public_list_when_its_key_returns(admin
     admin.revert(last_change(entry))
     assert fresh(entry).ref == "mori1998"
     assert {kept, double} & set(cited_publicly()) == {kept}
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [("Van Gool, Luc Jan", "Van Gool, Luc Jan"), ("Ada Byron\r\net al.", "Byron, Ada\nothers")],
+)
+def test_authors_are_read_one_a_line(admin, typed, stored):
+    admin.post("leaderboard/reference/add/", **{**FIELDS, "authors": typed})
+    assert Reference.objects.get(title="Notes").authors == stored
+
+
+@pytest.mark.parametrize("typed", ["Carneiro G, Chan AB", "Carneiro G."])
+def test_initials_are_not_taken_for_a_family_name(admin, typed):
+    assert "which part of" in admin.post("leaderboard/reference/add/", **{**FIELDS, "authors": typed}).text

@@ -8,6 +8,7 @@ from leaderboard.curation.importing import plan
 from leaderboard.literature.reported import read_reported
 from leaderboard.literature.seeding import PUBLISHED
 from leaderboard.models import Entry
+from tests.support.making import make_board
 
 HEADER = "board,method,ref,src,precision,recall,nzr\n"
 CLEAN = HEADER + "corel5k,TagProp σ,feng2004 li2003,moran2014,0.30,0.4,150\n"
@@ -93,3 +94,9 @@ def test_all_problems_are_named_at_once():
 )
 def test_an_unclear_file_is_refused_with_its_cause(content, cause):
     assert cause in " ".join(problems(content))
+
+
+def test_rows_go_to_the_board_of_exactly_that_slug():
+    make_board("pSU")
+    rows = read_reported(b"board,method,src,precision\npsu,A,li2003,0.1\npSU,A,li2003,0.1\nPsu,A,li2003,0.1")
+    assert [entry.board.slug for _, entry in rows] == ["psu", "pSU", "psu"]

@@ -75,6 +75,8 @@ def submission_page(request: SignedInRequest, pk: UUID) -> HttpResponse:
         intake.wait_while(get_object_or_404(request.user.submissions, pk=pk), [seen], intake.LONGEST_WAIT)
     submission = get_object_or_404(own_submissions(request.user), pk=pk)
     context: dict[str, object] = {"submission": submission, "board": submission.board}
+    # A script that has been waiting gets the score first, and fetches the finer figures afterwards.
+    context["brief"] = request.method == "POST" or bool(seen)
     if submission.evaluation:
         context["cells"] = result_cells(submission.board.protocol, submission.evaluation)
         context["lead"] = submission.board.protocol.metric(submission.board.protocol.lead)

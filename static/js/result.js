@@ -1,5 +1,7 @@
 // Keeps the result page current. The server holds each request until the status changes.
 
+import { loadDetail } from "./detail.js";
+
 const result = document.getElementById("result");
 
 while (["queued", "scoring"].includes(result.dataset.status)) {
@@ -17,3 +19,4 @@ while (["queued", "scoring"].includes(result.dataset.status)) {
     await new Promise((resume) => setTimeout(resume, 1000));
   }
 }
+loadDetail();

@@ -1,6 +1,8 @@
 // Drag and drop and a progress bar for the upload form, which also works without them.
 // The listeners are on the document because the result page brings the form in later.
 
+import { loadDetail } from "./detail.js";
+
 const uploadForm = () => document.querySelector("form[data-upload]");
 
 function showChosenBoard() {
@@ -21,6 +23,7 @@ function showResult({ url, page }) {
   const heading = document.querySelector("h1");
   heading.tabIndex = -1;
   heading.focus({ focusVisible: false });
+  loadDetail();
 }
 
 function upload(form) {

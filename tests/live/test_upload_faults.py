@@ -9,7 +9,9 @@ from contextlib import ExitStack, closing, suppress
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
+from tests.support import browsing
 from tests.support.faults import FAULTY, Upload, begin_upload
 from tests.support.live import Site
 from tests.support.services import eventually
@@ -107,6 +109,17 @@ def test_a_small_file_passes_large_ones(site, api):
     for upload in (small, held[1]):
         upload.let_go()
     assert api.result(large)["status"] == "rejected"
+
+
+def test_a_page_that_waits_gets_the_score_and_then_the_finer_figures(site, page, tmp_path):
+    (path := tmp_path / "example.csv").write_text(site.get("/boards/sandbox/files/default/example.csv").text)
+    browsing.sign_up(page, site, "patient@example.org")
+    browsing.upload(page, site, "sandbox", path, "hold")
+    expect(page.locator("h1")).to_have_text("hold scoring")
+    for note in eventually(lambda: list(site.data.glob("held-*"))):
+        note.unlink()
+    expect(page.locator("h1")).to_have_text("hold scored")
+    expect(page.get_by_role("heading", name="Each of the 40 words")).to_be_visible()
 
 
 def assert_refused_for_space(site, api, size):

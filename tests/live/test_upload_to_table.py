@@ -136,6 +136,7 @@ def test_a_ready_score_is_shown_in_place_under_its_own_address(embedded_site, pa
         expect(page.locator("h1")).to_have_text("Quick scored")
     expect(page.locator("h1")).to_be_focused()
     expect(page.get_by_role("status")).to_contain_text("this very file before")
+    expect(page.get_by_role("heading", name="Each of the 40 words")).to_be_visible()
     assert "/submissions/" in page.url
     page.go_back()
     expect(page.locator("h1")).to_have_text("Submit predictions")

@@ -25,7 +25,9 @@ class Command(BaseCommand):
         else:
             lost = self._write(Path(options["file"]))
         if lost:
-            raise CommandError(f"The backup is made, but the storage has lost {', '.join(lost)}.")
+            raise CommandError(
+                "\n".join(["The backup is made, but the storage has lost these files:", *lost])
+            )
 
     def _write(self, path: Path) -> list[str]:
         if path.exists() and not (path.is_file() and path.stat().st_size == 0):

@@ -140,3 +140,19 @@ def test_a_ready_score_is_shown_in_place_under_its_own_address(embedded_site, pa
     assert "/submissions/" in page.url
     page.go_back()
     expect(page.locator("h1")).to_have_text("Submit predictions")
+
+
+def test_the_form_shows_the_chosen_boards_quota_after_going_back_or_a_refusal(embedded_site, page, tmp_path):
+    write_benchmark(make_benchmark(images=50, words=10, seed=4), tmp_path)
+    embedded_site.manage("import_benchmark", "first", tmp_path)
+    sign_up(page, embedded_site, "back@example.org")
+    page.goto(f"{embedded_site.url}/submit/?board=first")
+    page.get_by_label("Board").select_option("sandbox")
+    page.get_by_role("link", name="Metrics").click()
+    page.go_back()
+    expect(page.get_by_label("Board")).to_have_value("sandbox")
+    expect(page.locator(".offer:visible")).to_contain_text("Sandbox.")
+    (path := tmp_path / "nonsense.csv").write_text("nonsense")
+    upload(page, embedded_site, "first", path, "Refused")
+    expect(page.locator("h1")).to_have_text("Refused rejected")
+    expect(page.locator(".offer:visible")).to_contain_text("first.")

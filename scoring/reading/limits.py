@@ -13,6 +13,8 @@ SPARE_CELLS = 1_000_000
 SPARE_NAMES = 100_000
 MAX_WRAPPERS = 3
 MAX_ARRAYS = 1_000
+# A table up to this wide may hold triples, and then has one score a row.
+TRIPLE_COLUMNS = 6
 
 
 def max_file_bytes(images: int, columns: int) -> int:
@@ -58,6 +60,13 @@ class Limits:
             raise PredictionError(
                 f"The file has more than {limit:,} rows or names, where this benchmark has "
                 f"{self.images:,} test images. Save one row for each test image."
+            )
+
+    def check_lines(self, lines: int) -> None:
+        if lines > self.cells:
+            raise PredictionError(
+                f"The file has more than the limit of {self.cells:,} lines for this benchmark. "
+                "Remove empty lines and comments, and save the test images' scores alone."
             )
 
     def check_arrays(self, arrays: int) -> None:

@@ -118,8 +118,9 @@ def _cure(unknown: list[str], names: Names) -> str:
     if any(_SPREADSHEET_DAMAGE.fullmatch(name) for name in unknown):
         return "A spreadsheet seems to have turned names into dates or rounded numbers: keep them as text."
     if names.noun == "image":
-        start = " Its ids start at 1, not 0." if "0" in unknown and "1" in names else ""
-        return f"Use the ids in this benchmark's test.csv, such as {quote(names.official[0])}.{start}"
+        cure = f"Use the ids in this benchmark's test.csv, such as {quote(names.official[0])}."
+        zero = " Its ids start at 1, not 0." if "1" in names else " Row numbers are no ids."
+        return cure + zero if "0" in unknown else cure
     if all(re.fullmatch(r"\d+(\.0*)?", name) for name in unknown):
         return numbers_for_words(names.noun)
     if all(re.search(r"\d\.\d", name) for name in unknown):

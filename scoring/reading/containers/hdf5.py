@@ -12,6 +12,7 @@ from ..forms import Form
 from ..objects.arrays import densify
 from ..objects.bundles import Variable, from_bundle
 from .mat5 import OBJECTS
+from .refused import OCTAVE
 
 NAME = "an HDF5 or .mat v7.3 file"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -26,6 +27,12 @@ def read(file: IO[bytes], expected: Expected) -> Form:
 
     variables: dict[str, Variable] = {}
 
+    def add_attributes(item: Any, prefix: str) -> None:
+        """Ids and words are often kept there."""
+        for name in item.attrs:
+            if not name.startswith("MATLAB") and len(shape := item.attrs.get_id(name).shape or ()) == 1:
+                variables[prefix + name] = Variable(shape, partial(item.attrs.get, name))
+
     def visit(group: h5py.Group, prefix: str) -> None:
         for name in group:
             expected.limits.check_arrays(len(variables))
@@ -33,6 +40,9 @@ def read(file: IO[bytes], expected: Expected) -> Form:
             if name.startswith("#") or not isinstance(group.get(name, getlink=True), h5py.HardLink):
                 continue
             item = group[name]
+            add_attributes(item, f"{prefix}{name}/")
+            if "OCTAVE_NEW_FORMAT" in item.attrs and item["type"][()] in (b"cell", b"string", b"sq_string"):
+                raise PredictionError(OCTAVE)
             if "MATLAB_object_decode" in item.attrs:
                 raise PredictionError(OBJECTS)
             if "pandas_type" in item.attrs:
@@ -50,6 +60,7 @@ def read(file: IO[bytes], expected: Expected) -> Form:
                 )
 
     with h5py.File(file, "r") as root:
+        add_attributes(root, "")
         visit(root, "")
         return from_bundle(variables, expected)
 

@@ -10,6 +10,7 @@ from typing import IO, Any
 from ...errors import PredictionError
 from ..expected import Expected
 from ..forms import Form
+from ..forms.open_ended import OpenEnded
 from ..limits import Limits
 from ..text.sample import PRINTED
 from ..wording import CUT_OFF, quote
@@ -36,7 +37,9 @@ def read(file: IO[bytes], expected: Expected) -> Form:
     file.seek(0)
     stream = _Stream(file, expected.limits)
     by_line = first_line.endswith(b"\n") and more and _is_whole(first_line)
-    return from_members(stream.lines() if by_line else stream.members(), expected)
+    if by_line:
+        return OpenEnded(from_members(stream.lines(), expected), expected.catalogs)
+    return from_members(stream.members(), expected)
 
 
 def _is_whole(line: bytes) -> bool:
@@ -99,10 +102,16 @@ class _Stream:
             try:
                 value, end = self._parse(self._text, self._at)
             except json.JSONDecodeError as error:
-                near_end = error.pos > len(self._text) - 20 or error.msg.startswith("Unterminated")
-                if near_end and self._read_more():
+                unterminated, near_end = (
+                    error.msg.startswith("Unterminated"),
+                    error.pos > len(self._text) - 20,
+                )
+                if (unterminated or near_end) and self._read_more():
                     continue
-                raise self._refusal(len(self._text) if near_end else error.pos, error.pos) from None
+                cut = unterminated or (near_end and not self._text.rstrip().endswith(("}", "]"), error.pos))
+                raise self._refusal(len(self._text) if cut else error.pos, error.pos) from None
+            except RecursionError:
+                raise PredictionError("The JSON is nested too deeply. Save the predictions alone.") from None
             if end > len(self._text) - 20 and self._read_more():  # a number may go on in the next chunk
                 continue
             self._at = end

@@ -13,6 +13,7 @@ import numpy as np
 from ...errors import PredictionError
 from ..expected import Expected
 from ..forms import Form
+from ..forms.margins import widths
 from ..limits import Limits
 from ..objects.arrays import densify
 from ..objects.bundles import Variable, from_bundle
@@ -20,8 +21,8 @@ from .spool import CHUNK_BYTES, spool_chunks
 
 NAME = "a .mat file"
 OBJECTS = (
-    "The file holds a MATLAB table, string array or other object, which only MATLAB can read. Save the "
-    "scores as a plain matrix, with any names as cellstr(names), or use writetable."
+    "The file holds a MATLAB table, string array, struct array or other object, which cannot be read. "
+    "Save the scores as a plain matrix, with any names as cellstr(names), or use writetable."
 )
 
 _HEADER_BYTES = 128
@@ -57,7 +58,9 @@ def _variables(fields: dict[str, Any], prefix: str, expected: Expected) -> Itera
         elif hasattr(value, "toarray"):
             yield prefix + name, Variable(value.shape, partial(densify, value, expected))
         elif isinstance(value, list) and not name.startswith("__"):
-            raise PredictionError(OBJECTS)
+            # A struct array matters only if it has an item for each image or word: it may then name them.
+            if any(len(value) in (len(each.images), *widths(each)) for each in expected.catalogs):
+                raise PredictionError(OBJECTS)
         elif isinstance(value, np.ndarray):
             yield prefix + name, Variable.of(value)
 

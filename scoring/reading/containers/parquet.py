@@ -6,9 +6,9 @@ import numpy as np
 
 from ..expected import Expected
 from ..forms import Form
+from ..limits import TRIPLE_COLUMNS
 
 NAME = "a Parquet file"
-_TRIPLE_COLUMNS = 6
 
 
 def matches(head: bytes, file: IO[bytes]) -> bool:
@@ -23,7 +23,7 @@ def read(file: IO[bytes], expected: Expected) -> Form:
     metadata = pq.read_metadata(file)
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     chunks = [group.column(at) for group in groups for at in range(metadata.num_columns)]
-    narrow = metadata.num_columns <= _TRIPLE_COLUMNS
+    narrow = metadata.num_columns <= TRIPLE_COLUMNS
     values = max(sum(chunk.num_values for chunk in chunks), metadata.num_rows * metadata.num_columns)
     expected.limits.check_shape(values // max(metadata.num_columns, 1) if narrow else values)
     expected.limits.check_bytes(sum(chunk.total_uncompressed_size for chunk in chunks), "Unpacked, the file")
@@ -44,7 +44,8 @@ def _as_frame(parquet: Any) -> Any:
     schema = parquet.schema_arrow
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     floats = [field.name for field in schema if pa.types.is_floating(field.type) and field.name not in index]
-    if len(floats) <= _TRIPLE_COLUMNS or len(set(schema.names)) < len(schema):
+    levels = len((schema.pandas_metadata or {}).get("column_indexes", []))
+    if len(floats) <= TRIPLE_COLUMNS or levels > 1 or len(set(schema.names)) < len(schema):
         return parquet.read().to_pandas(self_destruct=True, split_blocks=True)
     values = np.empty((len(floats), parquet.metadata.num_rows))
     step = 1 + 250_000 // max(parquet.metadata.num_rows, 1)

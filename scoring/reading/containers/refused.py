@@ -12,11 +12,12 @@ PICKLE = (
     "loaded, as it can run code. Save plain numbers: numpy.save('scores.npy', scores), for a tensor with "
     "scores.detach().float().cpu().numpy(), and names as numpy.array(names, dtype=str)."
 )
+OCTAVE = "This is one of Octave's own formats. Save the file with save -v7."
 _USE = "Save the scores as CSV, .npy, .mat or Parquet."
 _REFUSALS = (
     (rb"\x80[\x02-\x05]|\([dl]p\d+\n|[\]}]q[\0\1]|c(numpy|pandas|copy_reg|torch)[\w.]*\n", PICKLE),
     (rb"RD[XA]\d\n|X\n\0\0\0", "This is an R data file. Save the scores with write.csv."),
-    (rb"Octave-1-[LB]", "This is Octave's own binary format. Save the scores with save -v7."),
+    (rb"Octave-1-[LB]", OCTAVE),
     (rb"%%MatrixMarket", f"This is a Matrix Market file. {_USE}"),
     (rb"ARROW1|FEA1", f"This is a Feather file. {_USE}"),
     (rb".{8}\{\".{0,500}\"data_offsets\"", f"This is a safetensors file. {_USE}"),

@@ -11,7 +11,7 @@ from typing import IO, Any
 from ...errors import PredictionError
 from ..expected import Expected
 from ..forms import Form
-from ..limits import Limits
+from ..limits import TRIPLE_COLUMNS, Limits
 from ..text import read_text
 from ..wording import quote, some
 from ..zips import member_names
@@ -68,7 +68,7 @@ def _check_size(file: IO[bytes], limits: Limits) -> None:
                         letters = set(cells.translate(None, b"0123456789").split())
                         columns = max(columns, *map(_column_number, letters))
                     tail = chunk[-200:]
-            limits.check_shape(rows, 1 if columns <= 6 else columns)
+            limits.check_shape(rows, 1 if columns <= TRIPLE_COLUMNS else columns)
 
 
 def _column_number(letters: bytes) -> int:

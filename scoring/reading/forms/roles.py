@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...errors import PredictionError
 from ..expected import Expected
 from ..names import fold
-from ..numbers import is_number, mostly
+from ..numbers import is_number, mostly, to_number
 from ..wording import quote
 from .margins import is_id_heading
 
 _SCORE = re.compile(r"score|prob|conf|value|logit|weight|sim")
-_LOWER_IS_BETTER = re.compile(r"rank|position|order|dist(ance)?|loss|cost")
+_LOWER_IS_BETTER = re.compile(r"(.*[ _.-])?(rank(ing)?|pos(ition)?|order|dist(ance)?|loss|cost)s?")
 
 
 class Roles(NamedTuple):
@@ -41,6 +42,7 @@ def triple_roles(columns: Sequence[Sequence[str]], header: Sequence[str], expect
     image = max(
         others,
         key=lambda at: (
+            len(columns) > 3 and expected.images.share_known(columns[at]) > 0.5,
             at not in numeric,
             bool(headings[at]) and is_id_heading(headings[at]),
             not _SCORE.search(headings[at]),
@@ -56,12 +58,28 @@ def triple_roles(columns: Sequence[Sequence[str]], header: Sequence[str], expect
     ]
     if len(scores) != 1:
         return None
-    if _LOWER_IS_BETTER.fullmatch(headings[scores[0]]):
+    check_heading(headings[scores[0]])
+    if not _SCORE.search(headings[scores[0]]):
+        refuse_ranks([to_number(cell) for cell in columns[scores[0]]])
+    return Roles(image, word, scores[0])
+
+
+def check_heading(heading: str) -> None:
+    if _LOWER_IS_BETTER.fullmatch(fold(heading)) and not fold(heading).startswith(("neg", "minus", "inv")):
         raise PredictionError(
-            f"The column {quote(header[scores[0]])} sounds as if lower were better, but for scores higher is "
+            f"The column {quote(heading)} sounds as if lower were better, but for scores higher is "
             "better. Negate it, and call it “score”."
         )
-    return Roles(image, word, scores[0])
+
+
+def refuse_ranks(values: Sequence[float]) -> None:
+    """Refuse the first values of a file if they count up from 0 or 1, again for each image or word."""
+    counting = all(value in (values[0], before + 1) for before, value in pairwise(values))
+    if len(values) >= 10 and values[0] in (0, 1) and counting and max(values) >= values[0] + 2:
+        raise PredictionError(
+            "The values count 1, 2, 3… like ranks, where lower is better, but for scores higher is better. "
+            "Negate them. If they are scores, write image,word,score under that header."
+        )
 
 
 def _is_trec(columns: Sequence[Sequence[str]]) -> bool:

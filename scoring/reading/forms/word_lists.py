@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ..names import Names, fold, names_of
 from ..wording import count, plural, quote, some
 
 _LONGEST_PHRASE = 4
+_NO_WORD = {"", "NA", "nan", "None"}  # how R and Python fill up a short list
 
 
 @dataclass(frozen=True)
@@ -64,23 +65,42 @@ def from_rows(rows: Sequence[Sequence[str]], place: Place, expected: Expected) -
         0.5, expected.words.share_known(seconds)
     ):
         rows, firsts = [row[1:] for row in rows], seconds
-    words_in = cache(partial(split_words, words=expected.words))
-    lists = [[word for cell in row[1:] if cell for word in words_in(cell)] for row in rows]
+    noun, images = expected.words.noun, len(expected.catalogs[0].images)
+    if 2 * len(rows) < images and all(len(row) >= images for row in rows):
+        raise PredictionError(f"Each column seems to be an image's list. Transpose to image,{noun},{noun},…")
     if expected.words.share_known(firsts) > max(0.5, expected.images.share_known(firsts)):
-        noun = expected.words.noun
         raise PredictionError(
             f"The lists start with a {noun}, not an image id. Write image,{noun},{noun},… for each image."
         )
-    return WordLists(firsts, lists, place)
+    return from_cells(firsts, [row[1:] for row in rows], place, expected)
 
 
-def split_words(cell: str, words: Names) -> list[str]:
+def from_cells(
+    images: Sequence[str], rows: Sequence[Sequence[str]], place: Place, expected: Expected
+) -> WordLists:
+    expected.limits.check_shape(sum(map(len, rows)))
+    words_in: dict[str, list[str]] = {}
+    cells, distinct, total = set(chain(*rows)), set(), 0
+    expected.limits.check_names(len(cells))
+    for cell in cells:
+        expected.limits.check_shape(total + sum(map(cell.count, " ,;|\t")) // 2)
+        words_in[cell] = _split_words(cell, expected.words)
+        total += len(words_in[cell])
+        distinct.update(words_in[cell])
+        expected.limits.check_names(len(distinct))
+    expected.limits.check_shape(sum(len(words_in[cell]) for cell in chain(*rows)))
+    return WordLists(images, [[word for cell in row for word in words_in[cell]] for row in rows], place)
+
+
+def _split_words(cell: str, words: Names) -> list[str]:
     """The words in one cell, which may hold a whole list: `sky;jet`, `['sky', 'jet']` or `sky jet`."""
     if cell in words:
         return [cell]
+    if cell in _NO_WORD:
+        return []
     found: list[str] = []
     for piece in re.split(r"[,;|\t\[\]]|['\"]\s+['\"]", re.sub(r"np\.str_\((.*?)\)", r"\1", cell)):
-        piece = piece.strip(" '\"")
+        piece = piece.strip(" '\"" if piece in words else " '\"()")
         phrases = [piece] if piece in words else join_phrases(piece.split(), words)
         found += phrases if words.share_known(phrases) > 0.5 else [piece]
     return [word for word in found if word]

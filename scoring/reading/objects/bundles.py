@@ -9,7 +9,7 @@ from ...errors import PredictionError
 from ..expected import Expected
 from ..forms import Form, Remarked
 from ..forms.grid import Grid, Margin
-from ..forms.margins import is_id_heading, shape_fits
+from ..forms.margins import counts_up, is_id_heading, shape_fits
 from ..forms.matrix import Matrix
 from ..wording import quote, some
 from .arrays import from_array
@@ -34,26 +34,47 @@ def from_bundle(variables: Mapping[str, Variable], expected: Expected) -> Form:
     expected.limits.check_shape(*variables[name].shape)
     scores = variables[name].load()
     notices = (f"The scores are the array {quote(name)}.",) if len(variables) > 1 else ()
-    if scores.dtype.kind not in "biuf" or len(variables[name].sides) != 2:
-        return Remarked(from_array(scores, expected), notices)
-    scores = scores.squeeze()
+    numeric = scores.dtype.kind in "biuf" and len(variables[name].sides) == 2
+    shape = variables[name].sides if numeric else ()
 
     # Names beside the scores are never ignored: they may be in another order than the official one.
     sides: dict[int, Margin] = {}
+    unplaced = []
     for other, variable in variables.items():
-        if len(variable.sides) == 1 and variable.sides[0] in scores.shape:
-            names = _as_names(other, variable.load().ravel(), expected)
-            if names is None:
-                continue
-            side = scores.shape.index(len(names))
-            if side in sides or scores.shape[0] == scores.shape[1]:
-                raise PredictionError(
-                    f"It is unclear which side of the matrix {quote(other)} names. Keep the scores with at "
-                    "most one list of ids and one of words, or save them as CSV with a header."
-                )
+        if other == name or len(variable.sides) != 1 or variable.sides[0] > 2 * max(scores.shape):
+            continue
+        if variable.sides[0] not in shape:
+            unplaced += [other] * _is_other_order(variable, expected)
+        elif (names := _as_names(other, variable.load().ravel(), expected)) is not None:
+            side = shape.index(len(names))
+            if side in sides or shape[0] == shape[1]:
+                raise _unclear(other)
             sides[side] = Margin(names, other)
+    if unplaced and len(sides) < 2:
+        raise _unclear(unplaced[0])
+    if not numeric:
+        return Remarked(from_array(scores, expected), notices)
     labels = (sides[0],) if 0 in sides else ()
-    return Remarked(Matrix(Grid(scores, sides[1].cells if 1 in sides else None, labels)), notices)
+    return Remarked(Matrix(Grid(scores.squeeze(), sides[1].cells if 1 in sides else None, labels)), notices)
+
+
+def _unclear(name: str) -> PredictionError:
+    return PredictionError(
+        f"It is unclear which side of the matrix {quote(name)} names. Keep the scores with at most one list "
+        "of ids and one of words, each as long as its side, or save them as CSV with a header."
+    )
+
+
+def _is_other_order(variable: Variable, expected: Expected) -> bool:
+    """Whether it lists this benchmark's ids or words, but not simply all of them in official order."""
+    if (
+        variable.sides[0] < min(len(expected.words), 20)
+        or (vector := variable.load()).dtype.kind not in "USO"
+    ):
+        return False
+    names = tuple(name.strip() for name in _as_names("", vector.ravel(), expected) or ())
+    official = any(names in (each.images, each.columns) for each in expected.catalogs)
+    return not official and expected.share_known(names) > 0.5
 
 
 def _choose_scores(variables: Mapping[str, Variable], expected: Expected) -> str:
@@ -66,8 +87,9 @@ def _choose_scores(variables: Mapping[str, Variable], expected: Expected) -> str
         return candidates[0]
     listed = (f"{quote(name)} ({' × '.join(map(str, variables[name].shape[:4]))})" for name in candidates)
     if not matrices:
+        only = f": only {some(listed, len(candidates))}" if variables else ""
         raise PredictionError(
-            f"The file holds no matrix of scores{': only ' * bool(variables)}{some(listed, len(candidates))}."
+            f"The file holds no matrix of scores{only}. Save one, with a row for each image."
         )
     raise PredictionError(
         f"The file holds several arrays that could be the scores: {some(listed, len(candidates))}. "
@@ -90,4 +112,6 @@ def _as_names(name: str, vector: np.ndarray, expected: Expected) -> list[str] | 
         return None  # such as each image's class
     is_text = vector.dtype.kind in "USO"
     named_so = is_id_heading(name.rpartition("/")[2].removeprefix("test_"))
-    return names if is_text or named_so or expected.share_known(names) > 0.5 else None
+    # Row numbers out of order mean that the rows are.
+    shuffled = not is_text and not counts_up(names) and counts_up(sorted(names, key=int))
+    return names if is_text or named_so or shuffled or expected.share_known(names) > 0.5 else None

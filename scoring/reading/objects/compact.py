@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..forms.roles import check_heading
 from ..names import Names
 from ..numbers import is_number, mostly, to_number
 
@@ -32,9 +33,10 @@ def compact(value: Any, shared: dict[tuple[Any, ...], tuple[str, ...]], words: N
     elif not isinstance(value, list | tuple):
         return value
     elif value and all(_is_pair(item) for item in value):
-        names, numbers = zip(
-            *(item.values() if isinstance(item, Mapping) else item for item in value), strict=True
-        )
+        names, numbers = zip(*map(_name_first, value), strict=True)
+        if isinstance(value[0], Mapping) and names[0] in words:
+            for field in value[0]:
+                check_heading(str(field))
     if not numbers:
         return value
     if not set(map(type, numbers)) <= _NUMBERS:
@@ -49,10 +51,15 @@ def compact(value: Any, shared: dict[tuple[Any, ...], tuple[str, ...]], words: N
 
 
 def _is_pair(item: Any) -> bool:
-    """["sky", 0.9] or {"word": "sky", "score": 0.9}."""
-    if not isinstance(item, list | tuple | Mapping) or len(item) != 2:
-        return False
-    return isinstance(next(iter(item.values() if isinstance(item, Mapping) else item)), str)
+    """["sky", 0.9] or {"word": "sky", "score": 0.9}, either way round."""
+    return (
+        isinstance(item, list | tuple | Mapping) and len(item) == 2 and isinstance(_name_first(item)[0], str)
+    )
+
+
+def _name_first(pair: Any) -> tuple[Any, Any]:
+    first, second = pair.values() if isinstance(pair, Mapping) else pair
+    return (second, first) if isinstance(first, float) else (first, second)
 
 
 def expand(value: Any) -> Any:

@@ -10,7 +10,7 @@ from ...errors import PredictionError
 from ..expected import Expected
 from ..forms import Form
 from ..forms.grid import Grid, Margin
-from ..forms.margins import is_id_heading
+from ..forms.margins import counts_up, is_id_heading
 from ..forms.matrix import Matrix
 from ..forms.roles import Roles, triple_roles
 from ..forms.triples import Triples
@@ -60,7 +60,11 @@ def from_frame(source: Any, expected: Expected) -> Form:
 
     edges = (at for at in {0, 1, len(header) - 1} if at < len(header))
     named = {at for at in edges if is_id_heading(header[at]) and header[at] not in expected.words}
-    named |= {at for at in texts if header[at] not in expected.words}
+    named |= {
+        at
+        for at in texts
+        if header[at] not in expected.words or expected.share_known(_texts(others[at].head(_SAMPLE))) > 0.5
+    }
     if named and frame.index.nlevels == 1 and frame.index.name is None and frame.index.dtype.kind in "iu":
         index = []  # old row numbers beside a column of names
     labels = [Margin(_texts(column), str(column.name)) for column in index]
@@ -118,7 +122,10 @@ def _from_nested(frame: pd.DataFrame, nested: list[int], index: list[pd.Series],
     plain = [frame.iloc[:, at] for at in range(frame.shape[1]) if at not in nested]
     known = [each for each in plain if expected.share_known(_texts(each.head(_SAMPLE))) > 0.5]
     headed = [each for each in known or plain if is_id_heading(str(each.name))]
-    ids = (*headed, *known, index[-1])[0]
+    # Unknown ids are refused, as the rows could be in any order.
+    distinct = [each for each in plain if each.dtype.kind != "f" and each.is_unique]
+    unknown = [each for each in distinct if _is_default(frame.index) and not counts_up(_texts(each))]
+    ids = (*headed, *known, *unknown, index[-1])[0]
     keys = [None] * len(frame) if ids is index[-1] and _is_default(frame.index) else _texts(ids)
     return from_members(zip(keys, frame.iloc[:, nested[0]], strict=True), expected)
 

@@ -1,7 +1,7 @@
 """Dicts and lists, as JSON and Python's users arrange them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,13 +13,16 @@ from ..forms import Form
 from ..forms.grid import Grid, Margin
 from ..forms.margins import is_id_heading
 from ..forms.matrix import Matrix
+from ..forms.roles import refuse_ranks
 from ..forms.triples import Triples
-from ..forms.word_lists import WordLists, split_words
+from ..forms.word_lists import from_cells
+from ..limits import TRIPLE_COLUMNS
 from ..matching import numbers_for_words
 from ..wording import quote
 from .arrays import from_array
 from .bundles import Variable, from_bundle
 from .compact import Scores, compact, expand, is_collection, is_empty
+from .fields import is_row_numbers, long_lists
 
 Members = Iterable[tuple[Any, Any]]
 """An object's keys and values; a list's keys are None."""
@@ -46,14 +49,16 @@ def from_members(members: Members, expected: Expected) -> Form:
     if unknown and (len(keys) < len(expected.images) or expected.words.share_known(keys) > 0.5):
         return _from_fields(dict(zip(keys, values, strict=True)), expected)
     if all(isinstance(value, Mapping) for value in values):
-        return _from_records(keys, values, expected)
-    lists = [_words(key, value, expected) for key, value in zip(keys, values, strict=True)]
-    return WordLists(keys, lists, _entry)
+        return _from_frame(_numbered(_table(values, expected, keys)), expected)
+    lists = [_cells(key, value) for key, value in zip(keys, values, strict=True)]
+    return from_cells(keys, lists, _entry, expected)
 
 
 def _from_scores(keys: list[Any], rows: list[Any], expected: Expected) -> Form:
     rows = [row if isinstance(row, Scores) else Scores((), np.empty(0)) for row in rows]
     first = rows[0]
+    if keys[0] is not None and first.names:
+        refuse_ranks([value for row in rows[:5] for value in row.values.tolist()])
     if all(row.names == first.names and len(row) == len(first) for row in rows):
         if keys[0] is None and first.names is None:
             return from_array(np.stack([row.values for row in rows]), expected)
@@ -96,19 +101,26 @@ def _from_table(keys: list[Any], rows: list[Scores], expected: Expected) -> Form
 
 def _from_items(items: list[Any], expected: Expected) -> Form:
     """A list of records or of rows."""
-    import pandas as pd
-
     if all(isinstance(item, Mapping) and len(item) == 1 for item in items):
         return from_members((member for item in items for member in item.items()), expected)
     if not all(is_collection(item) for item in items):
         raise PredictionError(_SHAPES)
-    return _from_frame(pd.DataFrame([expand(item) for item in items]), expected)
+    return _from_frame(_table([expand(item) for item in items], expected), expected)
 
 
-def _from_records(keys: list[str], records: list[Any], expected: Expected) -> Form:
+def _table(rows: Any, expected: Expected, index: Any = None, columns: Any = None) -> Any:
     import pandas as pd
 
-    return _from_frame(_numbered(pd.DataFrame(records, keys)), expected)
+    _check_padded(rows, expected)
+    return pd.DataFrame(rows, index, columns)
+
+
+def _check_padded(lines: Collection[Any], expected: Expected) -> None:
+    """pandas fills uneven rows or columns up to a rectangle, which can be far larger than the file."""
+    keys = {key for line in lines if isinstance(line, Mapping) for key in line}
+    length = max([len(keys), *(len(line) for line in lines if is_collection(line))])
+    if min(len(lines), length) > TRIPLE_COLUMNS:
+        expected.limits.check_shape(len(lines), length)
 
 
 def _from_fields(fields: dict[str, Any], expected: Expected) -> Form:
@@ -116,14 +128,15 @@ def _from_fields(fields: dict[str, Any], expected: Expected) -> Form:
     import pandas as pd
 
     parts = {key: expand(value) for key, value in fields.items() if is_collection(value)}
-    if {"columns", "data"} <= parts.keys():
-        return _from_frame(pd.DataFrame(parts["data"], parts.get("index"), parts["columns"]), expected)
     parts.pop("schema", None)
-    large = {
-        key: part
-        for key, part in parts.items()
-        if len(part) >= min(len(expected.images), len(expected.words), 20)
-    }
+    least = min(len(expected.images), len(expected.words), 20)
+    large = {key: part for key, part in parts.items() if len(part) >= least}
+    if {"columns", "data"} <= parts.keys() and large.keys() <= {"columns", "data", "index"}:
+        return _from_frame(_table(parts["data"], expected, parts.get("index"), parts["columns"]), expected)
+    lists = dict(long_lists(parts, least, expected))
+    rows = (compact(part[0], {}, expected.words) for part in lists.values())
+    if len(lists) > 1 and any(isinstance(row, Scores) and row.names is None for row in rows):
+        return from_bundle({key: Variable.of(np.array(part)) for key, part in lists.items()}, expected)
     if not large:
         raise PredictionError(_SHAPES)
     if len(large) == 1:
@@ -131,18 +144,13 @@ def _from_fields(fields: dict[str, Any], expected: Expected) -> Form:
         return from_members(
             part.items() if isinstance(part, Mapping) else ((None, item) for item in part), expected
         )
-    if any(
-        isinstance(part, list) and isinstance(compact(part[0], {}, expected.words), Scores)
-        for part in large.values()
-    ):
-        return from_bundle({key: Variable.of(np.array(part)) for key, part in large.items()}, expected)
+    _check_padded(large.values(), expected)
     return _from_frame(_numbered(pd.DataFrame(large)), expected)
 
 
 def _numbered(frame: Any) -> Any:
     """JSON has turned a DataFrame's row numbers into text."""
-    default = list(frame.index) == [str(row) for row in range(len(frame))]
-    return frame.reset_index(drop=True) if default else frame
+    return frame.reset_index(drop=True) if is_row_numbers(list(frame.index)) else frame
 
 
 def _from_frame(frame: Any, expected: Expected) -> Form:
@@ -151,14 +159,14 @@ def _from_frame(frame: Any, expected: Expected) -> Form:
     return from_frame(frame, expected)
 
 
-def _words(key: str, value: Any, expected: Expected) -> list[str]:
+def _cells(key: str, value: Any) -> list[str]:
     value = expand(value)
     cells = [value] if isinstance(value, str) else [] if value is None or is_empty(value) else value
     if not isinstance(cells, list | tuple) or any(is_collection(cell) for cell in cells):
         raise PredictionError(
             f"The entry for {quote(key)} is neither a list of words nor all numbers. {_SHAPES}"
         )
-    return [word for cell in cells if cell is not None for word in split_words(str(cell), expected.words)]
+    return [str(cell) for cell in cells if cell is not None]
 
 
 def _entry(at: int) -> str:

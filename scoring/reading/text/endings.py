@@ -1,59 +1,61 @@
-"""Telling a file that was cut off from one that merely lacks its last line break."""
+"""Telling a last line that was cut off from one that merely lacks its line break."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...predictions import TOP
 from ..names import Names, fold
-from ..wording import quote
 
 Verdict = tuple[tuple[str, ...], tuple[str, ...]]
 """Notices and problems."""
 
 _WHOLE: Verdict = (), ()
-_CURE = "Was the file cut off? If it is whole, end it with a line break."
-# Among so many numbers, the last is the shortest or the most extreme too rarely to be chance.
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_WHOLE_PART = re.compile(rb'^"?-?9+')
+# Among so many numbers, the last is the only one of its kind too rarely to be chance.
 _MANY = 200
 
 
-def judge_last_number(values: np.ndarray, lengths: np.ndarray) -> Verdict:
-    """Compare the last number of a file that has no final line break with those before it."""
-    lengths = lengths - np.signbit(values)
-    finite = np.isfinite(values[:-1])
-    others, other_lengths = values[:-1][finite], lengths[:-1][finite]
-    if not np.isfinite(values[-1]) or len(others) < 5:
-        return _WHOLE
-    fixed_width = other_lengths.min() == other_lengths.max()
-    if fixed_width and lengths[-1] >= other_lengths[0]:
-        return _WHOLE
-    too_short = lengths[-1] < other_lengths.min()
-    lost_exponent = abs(values[-1]) > np.abs(others).max()
-    if fixed_width or (len(others) >= _MANY and (too_short or lost_exponent)):
-        return (), (f"The last line has no end, and its last number is unlike the others. {_CURE}",)
+def judge_last_cell(text: bytes, bounds: np.ndarray, values: np.ndarray | None) -> Verdict:
+    """Compare the file's last cell with others: the scores, or with `values` None a column such as a tag."""
+    nines = text.translate(_NINES)
+    *earlier, last = (nines[start:end].strip() for start, end in bounds.reshape(-1, 2).tolist())
+    # A pattern such as 9.9999e-99 shows lost digits, however the numbers' lengths vary.
+    patterns, last = {_WHOLE_PART.sub(b"9", each) for each in set(earlier)}, _WHOLE_PART.sub(b"9", last)
+    if values is not None:
+        patterns = {pattern for pattern in patterns if b"9" in pattern}
+    longer = [pattern for pattern in patterns if pattern.startswith(last) and pattern != last]
+    if len(earlier) < 5 or not longer:
+        integers = values is not None and patterns == {b"9"} and max(map(len, earlier)) > 1
+        return _doubt("number") if integers else _WHOLE
+    if values is None:
+        return _cut("its last cell is shorter than all above it") if len(patterns) == 1 else _WHOLE
+    others = np.abs(values.ravel()[:-1])
+    lost_exponent = abs(values[-1, -1]) > others[np.isfinite(others)].max(initial=0) and any(
+        b"e" in pattern.lower() for pattern in longer
+    )
+    if len(patterns) == 1 or (len(earlier) >= _MANY and (last not in patterns or lost_exponent)):
+        return _cut("its last number is unlike the others")
     return _doubt("number")
 
 
-def judge_last_list(lists: Sequence[Sequence[str]], words: Names) -> Verdict:
-    last = lists[-1]
-    if len(last) > TOP:
-        return _WHOLE
-    if len(last) < min([TOP, *map(len, lists[:-1])]) and len(lists) > 1:
-        return (), (f"The last line has no end, and its list is shorter than all others. {_CURE}",)
+def judge_last_list(lists: Sequence[Sequence[str]], endings: Sequence[str], words: Names) -> Verdict:
+    """`endings` has each line's last character."""
+    *others, last = lists
+    if others and len(last) < min(map(len, others)):
+        return _cut("its list is shorter than all others")
+    if len(others) >= 5 and not any(mark.isalnum() or mark == endings[-1] for mark in endings[:-1]):
+        return _cut("it lacks the mark that closes all other lists")
     start = fold(last[-1]) if last else ""
     begins_another = any(word != start and word.startswith(start) for word in map(fold, words.official))
-    return _doubt("list") if begins_another or len(last) < TOP else _WHOLE
+    return _doubt("list") if len(last) < TOP or (len(last) == TOP and begins_another) else _WHOLE
 
 
-def judge_last_group(counts: np.ndarray, last: int, name: str, noun: str) -> tuple[str, ...]:
-    """The problem of triples whose images (or words) all have equally many, except the one at the end."""
-    others = np.delete(counts, last)
-    if len(others) < 3 or others.min() != others.max() or counts[last] >= others[0]:
-        return ()
-    return (
-        f"Every {noun} has {others[0]:,} scores except the last, {quote(name)}, which has "
-        f"{counts[last]:,}. Was the file cut off? If it is whole, add the other pairs with -inf.",
-    )
+def _cut(evidence: str) -> Verdict:
+    cure = "Was the file cut off? If it is whole, end it with a line break."
+    return (), (f"The last line has no end, and {evidence}. {cure}",)
 
 
 def _doubt(thing: str) -> Verdict:

@@ -16,7 +16,9 @@ def find_header(sample: Sample) -> tuple[list[str], Line]:
     # numpy.savetxt writes its header as a comment, with whatever separator the user chose.
     comments = [line for line in sample.comments if line.number < first.number][-20:]
     naming = [(line, cells) for line in comments + above if (cells := _known_names(line, sample))]
-    fitting = [line.cells for line in above if len(line.cells) in (sample.width, sample.width - 1)]
+    # A comment with a name for each of many columns is a header too, though its names be unknown.
+    wide = [line for line in comments if sample.width > 20 and not mostly(map(is_number, line.cells[:30]))]
+    fitting = [line.cells for line in wide + above if len(line.cells) in (sample.width, sample.width - 1)]
     for line, cells in naming:
         if len(cells) not in (sample.width, sample.width - 1) or cells != naming[-1][1]:
             raise PredictionError(

@@ -15,10 +15,12 @@ from .sample import Line, Sample, cells_of, is_blank, is_comment
 def read_lists(sample: Sample) -> Form:
     expected = sample.expected
     first = next((line for line in sample.lines if _is_list(line, expected)), sample.lines[0])
-    numbers, rows, cells, number = [], [], 0, 0
+    numbers, rows, endings, cells, number = [], [], [], 0, 0
     for number, text in enumerate(_lines(sample, first), first.number):
+        expected.limits.check_lines(number)
         if not is_blank(text) and not is_comment(text, expected):
             numbers.append(number)
+            endings.append(text.rstrip()[-1:])
             rows.append(list(map(sys.intern, _cells(text, sample.delimiter, expected))))
             cells += len(rows[-1])
             expected.limits.check_names(len(rows))
@@ -26,7 +28,7 @@ def read_lists(sample: Sample) -> Form:
     lists = from_rows(rows, lambda row: f"{sample.unit} {numbers[row]}", expected)
     if sample.blocks.ends_in_line_break or numbers[-1] != number:
         return lists
-    return Remarked(lists, *judge_last_list(lists.lists, expected.words))
+    return Remarked(lists, *judge_last_list(lists.lists, endings, expected.words))
 
 
 def _lines(sample: Sample, first: Line) -> Iterator[str]:

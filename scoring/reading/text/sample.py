@@ -20,10 +20,11 @@ from .dialect import SPACES, choose_delimiter, split, trimmed
 _T = TypeVar("_T")
 _LINES = 30
 _MAX_LINES_ABOVE = 1_000
-_ABBREVIATED = re.compile(r"\d,? +(\.\.\.|…),? +-?\d")
+_PRINTED_ARRAY = re.compile(r"\d,? +(\.\.\.|…),? +-?\d|\[ *-?\d+\.[\de+-]*,? +-?\d")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|#{3,}[,;\t]-?\w")
 _BLANK = ' \t\n,;|"\x1a\xa0\ufeff'
 PRINTED = (
-    "This is an array as Python prints it, rounded and often cut short with “...”. "
+    "This is an array as Python prints it, which often rounds it or cuts it short with “...”. "
     "Save the array itself, with numpy.save or DataFrame.to_csv."
 )
 
@@ -82,9 +83,9 @@ def is_blank(text: str) -> bool:
 
 def is_comment(text: str, expected: Expected) -> bool:
     text = text.lstrip(' \t"')
-    return text.startswith(("#", "%", "//")) and not expected.knows(
-        re.split(r'[,;\t|"]', text, maxsplit=1)[0]
-    )
+    if not text.startswith(("#", "%", "//")) or _SPREADSHEET_ERROR.match(text):
+        return False
+    return not expected.knows(re.split(r'[,;\t|"]', text, maxsplit=1)[0])
 
 
 def take_sample(blocks: Blocks, expected: Expected, unit: str) -> Sample:
@@ -105,7 +106,7 @@ def take_sample(blocks: Blocks, expected: Expected, unit: str) -> Sample:
         where = f" in its first {_MAX_LINES_ABOVE:,} lines" if offset < blocks.size - 3 else ""
         raise PredictionError(f"The file is empty: it has no predictions{where}.")
     texts = [text for _, _, text in _lower(found)]
-    if any(_ABBREVIATED.search(text[:300]) for text in texts):
+    if any(_PRINTED_ARRAY.search(text[:300]) for text in texts):
         raise PredictionError(PRINTED)
     delimiter = choose_delimiter(texts, lambda cell: is_number(cell) or expected.knows(cell))
     lines, remarks = (

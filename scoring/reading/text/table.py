@@ -10,12 +10,13 @@ from itertools import islice
 import numpy as np
 
 from ..forms import Form, Remarked
+from ..forms.open_ended import OpenEnded
 from ..matching import Place
 from ..wording import CUT_OFF, EXAMPLES, count, some
 from .blocks import BLOCK_BYTES
 from .cells import Cells, cut, from_rows
 from .dialect import has_decimal_commas
-from .endings import judge_last_number
+from .endings import judge_last_cell
 from .sample import Line, Sample, cells_of, is_blank, is_comment
 
 _THREADS = min(4, os.cpu_count() or 1)
@@ -69,6 +70,7 @@ class Table:
             rows.first_line, line = line, line + rows.line_count
             rows_read += len(rows.cells)
             self.sample.expected.limits.check_shape(rows_read, rows.scores.shape[1])
+            self.sample.expected.limits.check_lines(line)
             self._ragged_count += len(rows.ragged)
             for at, width in islice(rows.ragged.items(), EXAMPLES - len(self._ragged)):
                 self._ragged.append(f"{self.sample.unit} {rows.first_line + at} has {width:,}")
@@ -76,14 +78,12 @@ class Table:
                 self._last = rows
                 yield rows
 
-    def remarked(self, form: Form, problems: tuple[str, ...] = ()) -> Form:
+    def remarked(self, form: Form) -> Form:
         """The form, with what streaming found wrong."""
         assert self._last is not None
         notices: tuple[str, ...] = ()
+        problems: tuple[str, ...] = ()
         ends_short = self._last.ragged.get(self._last.lines[-1], self.sample.width) < self.sample.width
-        ends_in_score = (
-            self.scores.stop == self.sample.width and self._last.lines[-1] == self._last.line_count - 1
-        )
         if self._ragged:
             problems += (
                 f"{count(self._ragged_count, self.sample.unit)} without the usual "
@@ -91,11 +91,13 @@ class Table:
                 f"{some(self._ragged, self._ragged_count)}. "
                 + (CUT_OFF if ends_short and self._ragged_count == 1 else "Give every row the same cells."),
             )
-        elif ends_in_score and not self.sample.blocks.ends_in_line_break:
-            lengths = np.diff(self._last.cells.bounds[:, self.scores]).ravel()
-            notices, cut_off = judge_last_number(self._last.scores.ravel(), lengths)
-            problems += cut_off
-        return Remarked(form, notices, problems)
+        elif not self.sample.blocks.ends_in_line_break and self._last.lines[-1] == self._last.line_count - 1:
+            ends_in_score, cells = self.scores.stop == self.sample.width, self._last.cells
+            bounds = cells.bounds[:, self.scores if ends_in_score else -1]
+            notices, problems = judge_last_cell(
+                cells.data, bounds, self._last.scores if ends_in_score else None
+            )
+        return Remarked(OpenEnded(form, self.sample.expected.catalogs), notices, problems)
 
     def _parse(self, block: bytes) -> Rows:
         delimiter, width = self.sample.delimiter, self.sample.width

@@ -1,13 +1,11 @@
 """Lines of image, word and score, and TREC runs."""
 
-import numpy as np
-
 from ..forms import Form
+from ..forms.margins import is_id_heading
 from ..forms.roles import Roles
 from ..forms.triples import Triples
 from ..numbers import is_number
 from ..wording import EXAMPLES
-from .endings import judge_last_group
 from .sample import Line, Sample
 from .table import Table
 
@@ -23,23 +21,15 @@ def read_triples(sample: Sample, roles: Roles) -> Form:
         if len(triples.bad_cells) < EXAMPLES:
             triples.bad_cells |= {place(row): text for row, _, text in rows.bad_cells(table.scores)}
         sample.expected.limits.check_names(len(triples.images.numbers) + len(triples.words.numbers))
-    return table.remarked(triples, _cut_at_line_end(triples, sample.expected.words.noun))
+    return table.remarked(triples)
 
 
 def _is_triple(line: Line, roles: Roles, sample: Sample) -> bool:
     """A damaged first triple must not pass for a title."""
     cells = line.cells + [""] * sample.width
+    image = cells[roles.image]
+    if cells[roles.score] == "0" and is_id_heading(image) and image not in sample.expected.images:
+        return False  # pandas heads a Series without a name 0
     if len(line.cells) == sample.width and is_number(cells[roles.score]):
         return True
-    return cells[roles.image] in sample.expected.images and cells[roles.word] in sample.expected.words
-
-
-def _cut_at_line_end(triples: Triples, noun: str) -> tuple[str, ...]:
-    by_image = [batch.images for batch in triples.batches], triples.images, "image"
-    by_word = [batch.words for batch in triples.batches], triples.words, noun
-    for batches, codes, name in (by_image, by_word):
-        counts = sum((np.bincount(batch, minlength=len(codes.numbers)) for batch in batches), np.intp(0))
-        last = int(batches[-1][-1])
-        if problems := judge_last_group(np.asarray(counts), last, list(codes.numbers)[last], name):
-            return problems
-    return ()
+    return image in sample.expected.images and cells[roles.word] in sample.expected.words

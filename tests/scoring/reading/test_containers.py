@@ -206,7 +206,7 @@ REFUSED = {
     "huge parquet": (lambda file: pd.DataFrame(np.zeros((200_000, 8))).to_parquet(file), "above the limit"),
     "huge sheet": (far_cell, "above the limit"),
     "huge line": (lambda file: "1," * 1_000_000, "line is longer"),
-    "deep json": (lambda file: "[" * 100_000, "damaged"),
+    "deep json": (lambda file: "[" * 100_000, "nested too deeply"),
     "wrapped again and again": (
         lambda file: gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"1")))),
         "too many times",
@@ -234,3 +234,28 @@ def test_json_longer_than_one_chunk_is_read_whole(path):
     catalog = catalog_of(range(7, 4007))
     path.write_text(json.dumps(frame_of(catalog, scores).to_dict("index")))
     assert_scores(path, catalog, scores)
+
+
+def test_names_in_hdf5_attributes_are_not_ignored(path):
+    frame = frame_of(NAMED)
+    with h5py.File(path, "w") as root:
+        root["scores"] = frame.to_numpy()
+        root["scores"].attrs["words"] = list(frame.columns)
+        root.attrs.update(images=list(frame.index), note="run 3", layers=[64, 32])
+    assert_scores(path, NAMED)
+
+
+def test_shuffled_row_numbers_beside_the_scores_are_not_ignored(path):
+    assert_scores(saved(path, lambda file: np.savez(file, scores=SCORES, indices=np.arange(40))), NAMED)
+    saved(path, lambda file: np.savez(file, scores=SCORES[::-1], indices=np.arange(40)[::-1]))
+    assert "Row numbers are no ids" in refusal(path, NAMED)
+
+
+def test_a_pivot_keeps_its_words_in_parquet(path):
+    pd.concat({"score": frame_of(NAMED)}, axis=1).to_parquet(path)
+    assert_scores(path, NAMED)
+
+
+def test_a_slip_at_the_end_of_json_is_not_called_a_cut(path):
+    path.write_text('{"1": ["sky",]}')
+    assert "invalid on line 1" in refusal(path, COUNTED)

@@ -11,7 +11,6 @@ from tests.scoring.reading import test_containers as containers
 from tests.scoring.reading import test_lists_and_triples as others
 from tests.scoring.reading.samples import (
     COUNTED,
-    NAMED,
     SCORES,
     each,
     frame_of,
@@ -53,11 +52,6 @@ def test_a_file_cut_off_is_refused_unless_it_lost_no_score(path, write):
         except PredictionError:
             refused += 1
     assert refused > 8
-
-
-def test_a_last_word_that_may_be_cut_short_gets_a_notice(path):
-    path.write_text(lines([image, "sky", "sunset"] for image in NAMED.images).removesuffix("set\n"))
-    assert "was not cut off" in read_predictions(path, NAMED).notices[-1]
 
 
 def damage(content, rng):

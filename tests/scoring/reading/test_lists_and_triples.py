@@ -52,6 +52,8 @@ LIST_WRITERS = {
     "pandas": lambda file, lists: pd.DataFrame(lists).T.to_csv(),
     "pandas rows": lambda file, lists: pd.DataFrame(rows(lists)).to_csv(),
     "pandas column of lists": lambda file, lists: table(lists).to_csv(),
+    "pandas column of tuples": lambda file, lists: pd.Series(lists).map(tuple).to_csv(),
+    "filled up by R": lambda file, lists: lines([*row, "NA"] for row in rows(lists)),
     "xlsx": lambda file, lists: pd.DataFrame(lists).T.to_excel(file, engine="openpyxl"),
     "parquet": lambda file, lists: table(lists).to_parquet(file),
     "parquet columns": lambda file, lists: pd.DataFrame(lists).T.to_parquet(file),
@@ -68,6 +70,12 @@ TRIPLE_WRITERS = {
     "csv": lambda file, triples: triples.to_csv(index=False, header=False),
     "pandas": lambda file, triples: triples.to_csv(),
     "word first": lambda file, triples: triples[["word", "image", "score"]].to_csv(index=False, header=False),
+    "stack": lambda file, triples: triples.set_index(["image", "word"]).score.rename(None).to_csv(),
+    "stack without names": lambda file, triples: ",,0\n" + triples.to_csv(index=False, header=False),
+    "with a remark": lambda file, triples: triples.assign(status="checked").to_csv(index=False),
+    "json records, score first": lambda file, triples: json.dumps(
+        {image: group[["score", "word"]].to_dict("records") for image, group in triples.groupby("image")}
+    ),
     "with ranks": lambda file, triples: triples.assign(rank=1).to_csv(index=False),
     "decimal commas": lambda file, triples: "Run 3\n" + triples.to_csv(sep=";", decimal=",", index=False),
     "trec": lambda file, triples: trec(triples),
@@ -150,6 +158,8 @@ def test_a_zero_one_matrix_is_word_lists(path, write):
     [
         (lambda text: text + text.splitlines()[1] + "\n", "1 repeated pair"),
         (lambda text: text.replace("score", "rank"), "lower were better"),
+        (lambda text: text.replace("score", "cosine_distances"), "lower were better"),
+        (lambda text: text + "#N/A,sky,0.5\n", "unknown image: “#N/A”"),
         (lambda text: text.replace(",sunset,", ",sunsett,"), "did you mean “sunset”?"),
         (lambda text: text.replace(repr(float(SCORES[3, 3])), "n/a"), "“n/a” (line"),
     ],
@@ -171,6 +181,36 @@ def test_faulty_triples_are_refused(path, edit, cause):
 def test_word_numbers_are_refused(path, write):
     numbers = dict(zip(COUNTED.images, BEST.tolist(), strict=True))
     assert "word numbers" in refusal(saved(path, write, numbers), COUNTED)
+
+
+RANKS = {image: [(word, at) for at, word in enumerate(words, 1)] for image, words in lists_of(NAMED).items()}
+
+
+@each(
+    {
+        "csv": lambda file: lines((image, *pair) for image, pairs in RANKS.items() for pair in pairs),
+        "json pairs": lambda file: json.dumps(RANKS),
+        "json dicts": lambda file: json.dumps({image: dict(pairs) for image, pairs in RANKS.items()}),
+        "json records": lambda file: json.dumps(
+            {image: [{"label": w, "rank": at} for w, at in pairs[::-1]] for image, pairs in RANKS.items()}
+        ),
+    }
+)
+def test_ranks_are_not_scored_upside_down(path, write):
+    assert "higher is better" in refusal(saved(path, write), NAMED)
+
+
+def test_values_that_count_up_are_scores_under_that_heading(path):
+    path.write_text(
+        "image,word,score\n" + lines((id, *pair) for id, pairs in RANKS.items() for pair in pairs)
+    )
+    scores = read_predictions(path, NAMED).scores
+    np.testing.assert_array_equal(np.take_along_axis(scores, BEST, 1), [[1, 2, 3, 4, 5]] * 40)
+
+
+def test_lists_in_columns_are_told_to_be_transposed(path):
+    pd.DataFrame(lists_of(COUNTED)).rename(lambda row: row + 1).to_csv(path)  # as R's apply leaves them
+    assert "Transpose" in refusal(path, COUNTED)
 
 
 def test_a_phrase_that_could_be_two_words_is_refused_where_spaces_separate(path):

@@ -44,6 +44,13 @@ def _happening(before: Any, after: Any) -> str:
     return NO_LONGER_FITS if after.stale else LEAVING.get(after.state, "was taken out of the table")
 
 
+def _subject(then: Any, now: Any) -> str:
+    if now.state == State.HIDDEN:
+        return "An entry that a curator has hidden"
+    # An earlier name may be one that its owner gave up in order to be anonymous.
+    return "An anonymous entry" if then.anonymous else then.method
+
+
 def entry_events(board: Board) -> list[Event]:
     """In one query. Each entry's latest record is how it stands today."""
     history = Entry.history.filter(board=board).exclude(history_type="-").order_by("history_id")
@@ -57,10 +64,11 @@ def entry_events(board: Board) -> list[Event]:
         Event(
             f"entry-{record.history_id}",
             record.history_date,
-            # An earlier name may be one that its owner gave up in order to be anonymous.
-            "An anonymous entry" if public.anonymous else public.method,
+            _subject(public, latest[record.id]),
             what,
             record.id if _is_public(latest[record.id]) else None,
         )
         for record, public, what in found
+        # What a curator has hidden, spam for one, leaves no text but the news that it went.
+        if latest[record.id].state != State.HIDDEN or not _is_public(record)
     ]

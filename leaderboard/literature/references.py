@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
 from ..changes import change, changing_tables
@@ -48,9 +49,9 @@ def find_duplicate(reference: Reference, among: Iterable[Reference]) -> Referenc
     return next((other for other in same if marks & fingerprints(other)), None)
 
 
-def free_key(reference: Reference) -> str:
+def free_key(reference: Reference, ending: str = "") -> str:
     family = slugify(reference.authors.partition("\n")[0].partition(",")[0]).rpartition("-")[2].strip("_")
-    stem = f"{family[:40] or 'paper'}{reference.year}"
+    stem = f"{family[:40] or 'paper'}{reference.year}{ending}"
     taken = {
         key.lower() for key in Reference.objects.filter(key__istartswith=stem).values_list("key", flat=True)
     }
@@ -74,7 +75,9 @@ def add_reference(reference: Reference, by: User, entry: Entry) -> Reference:
     with changing_tables():
         known = Reference.objects.filter(Q(pk__in=cited_publicly()) | Q(added_by=by), merged_into=None)
         duplicate = find_duplicate(reference, itertools.filterfalse(is_corrected, known))
-        return duplicate or change(reference, by, "Added with an entry", key=free_key(reference), added_by=by)
+        # With the next free letter, a key would tell that an unseen paper of that author and year exists.
+        key = free_key(reference, get_random_string(3, "bcdfghjklmnpqrstvwxz"))
+        return duplicate or change(reference, by, "Added with an entry", key=key, added_by=by)
 
 
 def known_keys() -> dict[str, Reference]:

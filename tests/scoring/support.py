@@ -2,16 +2,10 @@
 
 from fractions import Fraction
 from itertools import chain, groupby, permutations, product
-from pathlib import Path
 
 import numpy as np
-import pytest
 
 from scoring.benchmark import Benchmark, Labels
-
-ROOT = Path(__file__).parents[2]
-SHARED = ROOT.parent / "shared"
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public data in ../shared is absent")
 
 
 def labels(truth, prefix="image"):

@@ -10,7 +10,7 @@ import scoring
 from scoring.cli import main
 from scoring.folders import write_benchmark
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import ROOT
+from tests.support.needs import ROOT
 
 TINY = [ROOT / "examples/tiny", ROOT / "examples/tiny-scores.csv"]
 CATEGORIES = [

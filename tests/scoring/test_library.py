@@ -9,7 +9,7 @@ import scoring
 from scoring.metrics import parallel
 from scoring.reading import read_predictions
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import ROOT
+from tests.support.needs import ROOT
 
 BENCHMARK = make_benchmark(images=50, words=20, categories=10)
 

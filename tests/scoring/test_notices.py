@@ -8,7 +8,8 @@ from scoring.chance import no_better_than_chance
 from scoring.metrics.choice import choose_best
 from scoring.notices import CHANCE
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import ROOT, SHARED, benchmark_of, labels, needs_shared, truth_of
+from tests.scoring.support import benchmark_of, labels, truth_of
+from tests.support.needs import ROOT, SHARED, needs_shared
 
 BENCHMARK = make_benchmark(images=500, words=260, train_images=4500)
 

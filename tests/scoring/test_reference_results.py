@@ -3,7 +3,7 @@ import json
 import pytest
 
 import scoring
-from tests.scoring.support import ROOT, SHARED, needs_shared
+from tests.support.needs import ROOT, SHARED, needs_shared
 
 EXAMPLES = ROOT / "examples"
 

@@ -4,7 +4,7 @@ import sys
 import scoring
 from scoring.notices import CHANCE
 from scoring.protocols import ANNOTATION
-from tests.scoring.support import ROOT, SHARED, needs_shared
+from tests.support.needs import ROOT, SHARED, needs_shared
 
 
 def run_example(folder, out):

@@ -38,4 +38,4 @@ def test_the_references_page_lists_only_what_named_listed_entries_cite(client, u
     make_entry(user, reviewed, ref=paper("Waiting paper"))
     for address in ("/references/", "/references.bib"):
         assert re.findall(r"(Open|Masked|Waiting) paper", client.get(address).text) == ["Open"]
-    assert re.findall(r'href="/boards/(\S+)/\?q=zed2020"', client.get("/references/").text) == ["sandbox"]
+    assert re.findall(r'href="/boards/(\S+)/\?q=zed2020\w+"', client.get("/references/").text) == ["sandbox"]

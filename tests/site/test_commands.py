@@ -57,7 +57,7 @@ def test_import_benchmark_makes_a_board_that_is_hidden_and_unreviewed(folder):
 
 
 def test_import_benchmark_does_not_guess_which_edition_is_meant(folder):
-    run("import_benchmark", "corel30k", folder, "--edition", "first", "--truth", "public")
+    run("import_benchmark", "Corel30k", folder, "--edition", "first", "--truth", "public")
     assert Board.objects.get(slug="corel30k").daily_quota == 50
     with pytest.raises(CommandError, match="--edition"):
         run("import_benchmark", "corel30k", folder)

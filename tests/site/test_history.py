@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+from leaderboard.changes import change
 from leaderboard.entries import owning
 from leaderboard.models import Entry
 from scoring.synthetic import make_benchmark
@@ -31,11 +32,10 @@ def test_only_what_was_public_is_told(admin, user, reviewed, client):
     owning.revise(entry, user, {"method": "Fine"})
     admin.approve_all()
     owning.revise(entry, user, {"method": "SECRET edit"})
+    assert titles(client, reviewed)[0] == "Fine joined the table, scored here."
+    assert "SECRET" not in public_text(client, reviewed)
     admin.act("hide", entry, why=f"SECRET, as {user.email} asked")
-    assert titles(client, reviewed)[:2] == [
-        "Fine was taken out of the table.",
-        "Fine joined the table, scored here.",
-    ]
+    assert titles(client, reviewed)[0].endswith("was taken out of the table.")
     assert "SECRET" not in public_text(client, reviewed)
     assert "@example.org" not in public_text(client, reviewed)
 
@@ -69,3 +69,10 @@ def test_a_row_whose_file_no_longer_fits_does_not_vanish_untold(admin, user, hid
     admin.upload_truth(hidden, make_benchmark(images=61, words=12))
     work_off()
     assert titles(client, hidden)[0] == "Outgrown left the table, since its file could not be rescored."
+
+
+def test_hidden_spam_leaves_no_text_in_the_history(user, curator, sandbox, client):
+    entry = owning.revise(make_entry(user, sandbox, "Spam"), user, {"method": "More spam"})
+    change(entry, curator, "Spam", state="hidden")
+    assert titles(client, sandbox)[0] == "An entry that a curator has hidden was taken out of the table."
+    assert "spam" not in str(titles(client, sandbox)).lower()

@@ -1,4 +1,5 @@
 import io
+import re
 from datetime import timedelta
 
 import numpy as np
@@ -44,7 +45,7 @@ def test_an_edit_of_listed_text_waits_while_the_table_keeps_the_old(user, curato
     assert (entry.method, entry.state, entry.proposed) == (
         "Approved",
         "listed",
-        {"method": "Spam", "ref": "muller2026"},
+        {"method": "Spam", "ref": Reference.objects.get(added_by=user).key},
     )
     assert "Spam" not in client.get("/boards/reviewed/").text + client.get(entry.get_absolute_url()).text
     assert 'value="Spam"' in browser_of(user).get(f"/entries/{entry.pk}/edit/").text
@@ -83,6 +84,12 @@ def test_naming_an_anonymous_entrys_paper_does_not_reveal_its_authors(user, sand
     )
     assert Reference.objects.get(key=blind.ref).names == ["Ada Müller"]
     assert Reference.objects.get(key=guess.ref).names == ["B. Curious"]
+
+
+def test_a_key_does_not_tell_that_its_author_has_an_unseen_paper(user, sandbox):
+    _, blind = publish(user, sandbox, bibtex=PAPER, anonymous="on")
+    _, guess = publish(make_user(), sandbox, bibtex=PAPER)
+    assert all(re.fullmatch("muller2026[a-z]{3,4}", entry.ref) for entry in (blind, guess))
 
 
 def test_a_paper_that_is_cited_already_is_not_added_twice(user, sandbox):

@@ -38,9 +38,11 @@ class Command(SiteCommand):
     def run(self, **options: Any) -> None:
         benchmark, name = load_benchmark(options["folder"]), options["board"]
         with changing_tables():
-            if not (board := Board.objects.filter(slug=name).first()):
+            if not (board := Board.objects.filter(slug__iexact=name).first()):
                 protocol = options["protocol"] or ("categorization" if benchmark.categories else "annotation")
-                dataset = Dataset.objects.filter(name=name).first() or change(Dataset(name=name), None, WHY)
+                dataset = Dataset.objects.filter(name__iexact=name).first() or change(
+                    Dataset(name=name), None, WHY
+                )
                 board = change(
                     Board(slug=name, title=name, dataset=dataset, protocol_key=protocol), None, WHY
                 )

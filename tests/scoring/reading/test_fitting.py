@@ -24,7 +24,7 @@ from tests.scoring.reading.samples import (
     lines,
     refusal,
 )
-from tests.scoring.support import ROOT, SHARED, needs_shared
+from tests.support.needs import ROOT, SHARED, needs_shared
 
 FULL = COUNTED
 REDUCED = catalog_of(NUMERIC.images[:39], WORDS[2:24], ())

@@ -16,7 +16,7 @@ from scoring.folders import (
     public_files,
     write_benchmark,
 )
-from tests.scoring.support import ROOT, SHARED, needs_shared
+from tests.support.needs import ROOT, SHARED, needs_shared
 
 TINY, CATEGORIES = ROOT / "examples/tiny", ROOT / "examples/categories"
 

@@ -1,13 +1,12 @@
 """Files that R and Octave write themselves, where they are installed."""
 
-import shutil
 import subprocess
 
 import numpy as np
-import pytest
 
 from scoring.reading import read_predictions
 from tests.scoring.reading.samples import NUMERIC, SCORES, WORDS, assert_lists, catalog_of, frame_of, refusal
+from tests.support.needs import program
 
 CATALOG = catalog_of(NUMERIC.images, tuple(word.replace("é", "e") for word in WORDS))
 R = """
@@ -29,15 +28,13 @@ save -v6 good-struct run; save bad-text named ids words; save -hdf5 bad-hdf5 nam
 """
 
 
-def run(folder, *command):
-    if not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
+def run(folder, tool, *arguments):
     frame = frame_of(CATALOG)
     np.savetxt(folder / "official", SCORES, delimiter=",")
     np.savetxt(folder / "scores", frame, delimiter=",")
     np.savetxt(folder / "ids", frame.index, "%s")
     np.savetxt(folder / "words", frame.columns, "%s")
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    subprocess.run([program(tool), *arguments], cwd=folder, check=True, capture_output=True)
     good = list(folder.glob("good-*"))
     for path in good:
         np.testing.assert_allclose(read_predictions(path, CATALOG).scores, SCORES, 1e-7, err_msg=path.name)

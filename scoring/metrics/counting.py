@@ -13,8 +13,11 @@ from numpy.typing import NDArray
 from ..benchmark import Indices
 
 Scores = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
 SCORES_PER_BUCKET = 4
+# Where fewer scores than this share matter at all, as with votes, sorting them beats dealing them.
+SPARSE = 0.3
 
 
 def count_higher(block: Scores, word: Indices, image: Indices) -> tuple[Indices, Indices]:
@@ -25,42 +28,50 @@ def count_higher(block: Scores, word: Indices, image: Indices) -> tuple[Indices,
     wanted = block[word, image]
     # A word's lowest relevant score is counted directly: it often ties with most images, at 0 or −inf.
     lowest = np.minimum.reduceat(wanted, _starts(word, len(block))[:-1])
-    higher = _count_true(block > lowest[:, None])[word]
-    at_least = _count_true(block >= lowest[:, None])[word]
+    is_above = block > lowest[:, None]
+    above = _count_true(is_above)
+    higher, at_least = above[word], _count_true(block >= lowest[:, None])[word]
     if len(rest := np.flatnonzero(wanted > lowest[word])):
-        higher[rest], at_least[rest] = _count_in_buckets(block, word[rest], image[rest], wanted[rest])
+        word, image, wanted = word[rest], image[rest], wanted[rest]
+        if above.sum() < SPARSE * block.size:
+            keep, dropped_higher = is_above, np.zeros(len(word), np.intp)
+        else:
+            keep, dropped_higher = _thin_out(block, word, image, wanted)
+        higher[rest], at_least[rest] = dropped_higher + _count_among(block, keep, word, wanted)
     return higher, at_least
 
 
-def _count_in_buckets(
-    block: Scores, word: Indices, image: Indices, wanted: Scores
-) -> tuple[Indices, Indices]:
+def _thin_out(block: Scores, word: Indices, image: Indices, wanted: Scores) -> tuple[Mask, Indices]:
+    """Which scores share a bucket with a wanted one, and how many of the others are higher than each.
+
+    Like `_count_among`, it takes each word's wanted scores from the lowest upwards.
+    """
     words, images = block.shape
     buckets = images // SCORES_PER_BUCKET + 4
     bucket = _deal(block, word, wanted, buckets)
     own_bucket = np.sort(bucket[word, image])
     is_kept = np.zeros(words * buckets, bool)
     is_kept[own_bucket] = True
-    keep = is_kept.take(bucket)
-    kept = block.compress(keep.ravel())
-
-    # Of a word's images, take away those in lower dropped buckets, then the kept ones that are not higher.
-    # Both running counts start at the block's first word, so earlier words cancel out.
-    dropped = np.bincount(bucket.ravel())
+    dropped = np.bincount(bucket.ravel(), minlength=len(is_kept))
     dropped[own_bucket] = 0
-    remaining = (word + 1) * images - dropped.cumsum()[own_bucket]
-    kept_starts = np.concatenate([[0], _count_true(keep).cumsum()])
-    remaining -= kept_starts[word]
-    no_higher, lower = np.empty((2, len(word)), np.intp)
-    spans = zip(pairwise(_starts(word, words).tolist()), pairwise(kept_starts.tolist()), strict=True)
+    so_far = dropped.cumsum()
+    return is_kept.take(bucket), so_far[(word + 1) * buckets - 1] - so_far[own_bucket]
+
+
+def _count_among(block: Scores, keep: Mask, word: Indices, wanted: Scores) -> Indices:
+    """From each word's lowest wanted score upwards: the kept ones that are higher, and at least as high."""
+    kept, kept_counts = block.compress(keep.ravel()), _count_true(keep)
+    places = np.empty((2, len(word)), np.intp)
+    starts = [0, *kept_counts.cumsum().tolist()]
+    spans = zip(pairwise(_starts(word, len(block)).tolist()), pairwise(starts), strict=True)
     for (first, last), (start, stop) in spans:
         if first < last:
             values, targets = kept[start:stop], wanted[first:last]
             values.sort()
             targets.sort()
-            no_higher[first:last] = values.searchsorted(targets, "right")
-            lower[first:last] = values.searchsorted(targets)
-    return remaining - no_higher, remaining - lower
+            places[0, first:last] = values.searchsorted(targets, "right")
+            places[1, first:last] = values.searchsorted(targets)
+    return kept_counts[word] - places
 
 
 def _deal(block: Scores, word: Indices, wanted: Scores, buckets: int) -> Indices:
@@ -90,6 +101,6 @@ def _starts(word: Indices, words: int) -> Indices:
     return word.searchsorted(np.arange(words + 1))
 
 
-def _count_true(rows: NDArray[np.bool_]) -> Indices:
+def _count_true(rows: Mask) -> Indices:
     """Several times as fast as `rows.sum(axis=1)`."""
     return np.bitwise_count(np.packbits(rows, axis=1)).sum(axis=1, dtype=np.intp)

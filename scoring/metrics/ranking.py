@@ -11,7 +11,7 @@ from .counting import count_higher
 from .parallel import share_out
 
 # Columns are copied out a strip at a time, wide enough to use whole cache lines, and counted in blocks.
-BLOCK_CELLS = 1 << 18
+BLOCK_CELLS = 1 << 19
 MIN_STRIP_WORDS = 32
 TILE_IMAGES = 1024
 

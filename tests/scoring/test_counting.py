@@ -24,7 +24,9 @@ SPREADS = {
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("images", [1, 7, 64, 1001])
-def test_counts_are_exact(images, dtype):
+@pytest.mark.parametrize("sparse", [0, 1], ids=["in buckets", "sorted"])
+def test_counts_are_exact(images, dtype, sparse, monkeypatch):
+    monkeypatch.setattr("scoring.metrics.counting.SPARSE", sparse)
     random = np.random.default_rng(images)
     names = random.permutation(4 * list(SPREADS))
     block = np.array(

@@ -52,7 +52,9 @@ def _check_triples(triples: Triples, catalog: Catalog) -> None:
     by_image = [batch.images for batch in triples.batches], triples.images, "image"
     by_word = [batch.words for batch in triples.batches], triples.words, catalog.label
     for batches, codes, noun in (by_image, by_word):
-        counts = np.sum([np.bincount(batch, minlength=len(codes.numbers)) for batch in batches], axis=0)
+        counts = np.zeros(len(codes.numbers), np.intp)
+        for batch in batches:
+            np.add.at(counts, batch, 1)
         last = int(batches[-1][-1])
         others = np.delete(counts, last)
         if len(others) < 3 or counts[last] >= (fewest := others.min()):

@@ -75,19 +75,20 @@ class Triples:
             places = (b.place(at) for b in self.batches for at in np.flatnonzero(np.isnan(b.scores)).tolist())
             problems.add(not_numbers(((self.bad_cells.get(place, "NaN"), place) for place in places), bad))
 
-        scores = np.full((len(images), len(words)), -np.inf)
-        seen = np.zeros(scores.shape, dtype=bool)
-        total = 0
-        for batch, known, cells in self._cells(rows, columns, len(words)):
-            scores.ravel()[cells] = batch.scores[known]
-            seen.ravel()[cells] = True
+        # The matrix first marks the pairs that occur, which saves a second one.
+        scores, total = np.zeros((len(images), len(words))), 0
+        for _, _, cells in self._cells(rows, columns, len(words)):
+            scores.ravel()[cells] = 1
             total += len(cells)
-        if again := total - int(np.count_nonzero(seen)):
+        if again := total - int(scores.sum()):
             problems.add(
                 f"{count(again, 'repeated pair')} of image and {words.noun}: "
                 f"{some(self._repeats(rows, columns, catalog), again)}. Give each pair one score."
             )
         problems.refuse_if_any()
+        scores.fill(-np.inf)
+        for batch, _, cells in self._cells(rows, columns, len(words)):
+            scores.ravel()[cells] = batch.scores
 
         notices: tuple[str, ...] = (f"{total:,} triples of image, {words.noun} and score",)
         given = np.unique(columns)

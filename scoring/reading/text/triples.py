@@ -1,5 +1,7 @@
 """Lines of image, word and score, and TREC runs."""
 
+import pyarrow as pa
+
 from ..forms import Form
 from ..forms.margins import is_id_heading
 from ..forms.roles import Roles
@@ -21,6 +23,8 @@ def read_triples(sample: Sample, roles: Roles) -> Form:
         if len(triples.bad_cells) < EXAMPLES:
             triples.bad_cells |= {place(row): text for row, _, text in rows.bad_cells(table.scores)}
         sample.expected.limits.check_names(len(triples.images.numbers) + len(triples.words.numbers))
+    # The matrix is about to be made beside the triples, so the parser's buffers must go first.
+    pa.default_memory_pool().release_unused()
     return table.remarked(triples)
 
 

@@ -76,7 +76,8 @@ def make_case(name: str, path: Path, benchmark: Benchmark) -> Case:
 def local_script(case: Case) -> float:
     started, path = time.perf_counter(), case.path
     scores = pd.read_csv(path, index_col=0).to_numpy() if path.suffix == ".csv" else np.load(path)
-    case.peer_map = with_scikit_learn(case.truth, scores)[2]
+    # On pandas' column-major array, scikit-learn is several times slower; the peer gets its best.
+    case.peer_map = with_scikit_learn(case.truth, np.ascontiguousarray(scores))[2]
     return time.perf_counter() - started
 
 

@@ -21,8 +21,12 @@ lock:
 	$(LOCK) pyproject.toml -o requirements.txt
 	$(LOCK) --group dev -c requirements.txt -o requirements-dev.txt
 
-.venv/run-ready: requirements.txt pyproject.toml
+TOO_OLD := AnnoBoard needs Python 3.11 or later, and this is %s. Name another: make run PYTHON=python3.11
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("$(TOO_OLD)" % sys.version.split()[0])'
 	$(PYTHON) -m venv .venv
+
+.venv/run-ready: requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	@touch $@

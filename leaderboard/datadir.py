@@ -15,6 +15,14 @@ def make_folders(root: Path) -> None:
         (root / name).mkdir(mode=0o700, exist_ok=True)
 
 
+def database(root: Path) -> Path:
+    """SQLite would let every user read its files, in a folder that the operator made."""
+    path = root / "annoboard.sqlite3"
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
+
+
 def secret_key(root: Path) -> str:
     """The site's own random key, made on first use."""
     path = root / "secret-key"

@@ -1,16 +1,44 @@
-"""What a site must have before it faces the public."""
+"""Settings that a site will not start with: unreadable ones, and ones unsafe in public."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 LOOPBACK = ["localhost", "127.0.0.1", "::1"]
 MAKE_KEY = "Make one with `openssl rand -hex 32`."
+# What follows the scheme, where no sign in the password ends it early.
+_REST = r"://([^/?#\[\]]*@)?[^@]*"
+URLS = {
+    "DATABASE_URL": (f"(postgres|postgresql|sqlite){_REST}", "postgres://USER:PASSWORD@HOST:5432/NAME"),
+    "REDIS_URL": (f"rediss?{_REST}", "redis://:PASSWORD@HOST:6379/0"),
+    "EMAIL_URL": (rf"none|(smtp(s|\+tls|\+ssl)?|\w+mail){_REST}", "smtp+tls://USER:PASSWORD@HOST:587"),
+}
+
+
+def _refuse(problems: Iterable[str]) -> None:
+    if problems := list(problems):
+        raise SystemExit("\n- ".join(["AnnoBoard will not start with these settings:", *problems]))
+
+
+def whole_number(environment: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
+    text = environment.get(name, str(default)).strip()
+    if not text.isdecimal() or int(text) < least:
+        _refuse([f"{name} must be a whole number, {least} or more."])
+    return int(text)
+
+
+def refuse_unreadable_urls(environment: Mapping[str, str]) -> None:
+    """The errors of the libraries that parse them would quote the password."""
+    _refuse(
+        f"{name} must look like {example}, with signs in the password percent-encoded (/ is %2F)."
+        for name, (pattern, example) in URLS.items()
+        if name in environment and not re.fullmatch(pattern, environment[name])
+    )
 
 
 def refuse_unsafe(settings: Mapping[str, Any], environment: Mapping[str, str]) -> None:
-    if problems := list(_problems(settings, environment)):
-        raise SystemExit("\n- ".join(["AnnoBoard will not start with these settings:", *problems]))
+    _refuse(_problems(settings, environment))
 
 
 def _problems(settings: Mapping[str, Any], environment: Mapping[str, str]) -> Iterator[str]:

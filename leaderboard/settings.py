@@ -1,6 +1,7 @@
 """All settings, read from the environment. With none given, the site is embedded in one folder."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,8 @@ django_stubs_ext.monkeypatch()
 env = environ.Env()
 # Compose and shell scripts pass a setting that was left out as an empty one.
 env.ENVIRON = {name: value for name, value in os.environ.items() if value}
+safety.refuse_unreadable_urls(env.ENVIRON)
+number = partial(safety.whole_number, env.ENVIRON)
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -25,21 +28,22 @@ datadir.make_folders(DATA_DIR)
 
 # Limits
 
-HIDDEN_QUOTA = env.int("ANNOBOARD_HIDDEN_QUOTA", 5)
-PUBLIC_QUOTA = env.int("ANNOBOARD_PUBLIC_QUOTA", 50)
-REJECTIONS_PER_HOUR = env.int("ANNOBOARD_REJECTIONS_PER_HOUR", 120)
+HIDDEN_QUOTA = number("ANNOBOARD_HIDDEN_QUOTA", 5, least=0)
+PUBLIC_QUOTA = number("ANNOBOARD_PUBLIC_QUOTA", 50, least=0)
+REJECTIONS_PER_HOUR = number("ANNOBOARD_REJECTIONS_PER_HOUR", 120)
 ENTRY_CHANGES_PER_HOUR = 120
-JOB_SECONDS = env.int("ANNOBOARD_JOB_SECONDS", 300)
-LEASE_SECONDS = env.int("ANNOBOARD_LEASE_SECONDS", 20)
-JOB_MEGABYTES = env.int("ANNOBOARD_JOB_MEGABYTES", 4096)
+JOB_SECONDS = number("ANNOBOARD_JOB_SECONDS", 300)
+LEASE_SECONDS = number("ANNOBOARD_LEASE_SECONDS", 20)
+JOB_MEGABYTES = number("ANNOBOARD_JOB_MEGABYTES", 4096)
 JOB_TRIES = 3
-KEEP_REJECTED_DAYS = env.int("ANNOBOARD_KEEP_REJECTED_DAYS", 7)
-DATABASE_CONNECTIONS = env.int("ANNOBOARD_DATABASE_CONNECTIONS", 8)
+KEEP_REJECTED_DAYS = number("ANNOBOARD_KEEP_REJECTED_DAYS", 7, least=0)
+DATABASE_CONNECTIONS = number("ANNOBOARD_DATABASE_CONNECTIONS", 8)
 
 # Address and security
 
 DEBUG = False
-SECRET_KEY = env.str("SECRET_KEY", "") or datadir.secret_key(DATA_DIR)
+# `env.str` would take a key that starts with $ for the name of another variable.
+SECRET_KEY = env.ENVIRON.get("SECRET_KEY") or datadir.secret_key(DATA_DIR)
 SITE_URL = env.str("ANNOBOARD_URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -48,7 +52,7 @@ PUBLIC = urlsplit(SITE_URL).hostname not in safety.LOOPBACK
 if PUBLIC:
     # A proxy ends TLS, and says who the client is.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    ALLAUTH_TRUSTED_PROXY_COUNT = env.int("ANNOBOARD_PROXIES", 1)
+    ALLAUTH_TRUSTED_PROXY_COUNT = number("ANNOBOARD_PROXIES", 1, least=0)
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
@@ -119,7 +123,12 @@ SIMPLE_HISTORY_DATE_INDEX = "composite"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "leaderboard.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(name)s %(message)s",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
@@ -136,7 +145,7 @@ DATABASES: dict[str, dict[str, Any]]
 if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db("DATABASE_URL")}
 else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "annoboard.sqlite3"}}
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": datadir.database(DATA_DIR)}}
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # IMMEDIATE takes the write lock at the start, which stands in for PostgreSQL's row locks.
     DATABASES["default"]["OPTIONS"] = {
@@ -226,9 +235,11 @@ else:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"path": str(DATA_DIR / "broker")}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# On the usual queue, a worker would take and discard the tasks of another program on the same Redis.
+CELERY_TASK_DEFAULT_QUEUE = "annoboard"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_TIME_LIMIT = JOB_SECONDS
-CELERY_WORKER_CONCURRENCY = env.int("ANNOBOARD_WORKERS", 2)
+CELERY_WORKER_CONCURRENCY = number("ANNOBOARD_WORKERS", 2)
 # In kilobytes. What earlier jobs left behind must not count against the next one's limit.
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = JOB_MEGABYTES * 1024 // 2
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60

@@ -31,6 +31,12 @@ def start(folder, command, env):
         ({"EMAIL_URL": ""}, "would end up in the log"),
         ({"EMAIL_URL": "consolemail://"}, "would end up in the log"),
         ({"EMAIL_URL": "smtp://me:hunter2@mail.example.org:25"}, "password unencrypted"),
+        ({"EMAIL_URL": "smtp+tls://me:hunter2/x@mail.example.org:587"}, "percent-encoded"),
+        ({"DATABASE_URL": "postgres://me:hunter2/x@127.0.0.1/unused"}, "percent-encoded"),
+        ({"DATABASE_URL": "postgre://me:hunter2@127.0.0.1/unused"}, "DATABASE_URL must look like"),
+        ({"REDIS_URL": "redis://:hunter2#x@127.0.0.1:6379/0"}, "percent-encoded"),
+        ({"ANNOBOARD_JOB_MEGABYTES": "4G"}, "ANNOBOARD_JOB_MEGABYTES must be a whole number"),
+        ({"ANNOBOARD_LEASE_SECONDS": "0"}, "1 or more"),
     ],
 )
 def test_a_public_site_says_why_it_will_not_start(tmp_path, env, reason):
@@ -47,6 +53,7 @@ def test_a_public_site_says_why_it_will_not_start(tmp_path, env, reason):
         SAFE,
         SAFE | DATABASE | {"SECRET_KEY": secrets.token_hex(32)},
         SAFE | {"EMAIL_URL": "smtp+tls://me:hunter2@mail.example.org:587"},
+        SAFE | {"EMAIL_URL": "smtp+ssl://me%40lab:a%2Fb@mail.example.org:465", "ANNOBOARD_HIDDEN_QUOTA": "0"},
         DATABASE | {"ANNOBOARD_URL": "http://localhost:8000", "ANNOBOARD_WORKERS": ""},
     ],
 )
@@ -67,3 +74,16 @@ def test_every_way_in_refuses(tmp_path, command):
     done = start(tmp_path, command.split(), SAFE | {"SECRET_KEY": "change me"})
     assert done.returncode
     assert "SECRET_KEY could be guessed" in done.stderr
+
+
+def test_a_secret_key_is_taken_as_it_is_given(tmp_path):
+    command = ["-c", "from leaderboard.settings import SECRET_KEY; print(SECRET_KEY)"]
+    key = f"${secrets.token_hex(32)}"
+    assert start(tmp_path, command, SAFE | {"SECRET_KEY": key}).stdout.strip() == key
+
+
+def test_other_users_can_read_nothing_in_a_data_folder_that_the_operator_made(tmp_path):
+    (site := Site(tmp_path)).data.mkdir(mode=0o755)
+    site.manage("prepare")
+    readable = [path for path in site.data.iterdir() if path.stat().st_mode & 0o044 and path.stat().st_size]
+    assert readable == []

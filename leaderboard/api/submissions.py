@@ -9,7 +9,7 @@ from ..accounts.access import SignedInRequest
 from ..disclosure import released_metrics
 from ..models import Evaluation, Submission
 from ..refusals import invalid
-from ..submissions import intake
+from ..submissions import intake, waiting
 from ..submissions.forms import SubmitForm
 from ..submissions.results import own_submissions
 from .rows import Metrics
@@ -28,7 +28,7 @@ class Wait(Schema):
     wait: float = Field(
         0,
         ge=0,
-        description=f"Hold the answer until the status is final, for up to {intake.LONGEST_WAIT} seconds.",
+        description=f"Hold the answer until the status is final, for up to {waiting.LONGEST_WAIT} seconds.",
     )
 
 
@@ -89,7 +89,7 @@ def _submission_json(submission: Submission) -> dict[str, Any]:
 
 
 def _after_waiting(request: SignedInRequest, submission: Submission, wait: Wait) -> dict[str, Any]:
-    intake.wait_while(submission, Submission.PENDING, wait.wait)
+    waiting.wait_while(submission, Submission.PENDING, wait.wait)
     return _submission_json(get_object_or_404(own_submissions(request.user), pk=submission.pk))
 
 

@@ -18,11 +18,8 @@ from ..storage import StorageUnavailable, reaching_storage
 from ..worker.queue import enqueue
 from .quota import require_slot
 from .uploads import HashedUpload
-from .waiting import LONGEST_WAIT, wait_while
 
 logger = logging.getLogger(__name__)
-
-__all__ = ["LONGEST_WAIT", "submit", "wait_while"]
 
 
 def submit(

@@ -14,7 +14,7 @@ from ..models import Submission
 from ..refusals import Refusal, invalid
 from ..tables.rows import result_cells
 from ..tables.standing import standing
-from . import intake
+from . import intake, waiting
 from .forms import SubmitForm
 from .quota import allowances
 from .results import own_submissions
@@ -36,7 +36,7 @@ def _accept(request: SignedInRequest, form: SubmitForm) -> Submission:
         messages.info(
             request, "You have uploaded this very file before. Here is its result, at no cost to your quota."
         )
-    intake.wait_while(submission, Submission.PENDING, FIRST_WAIT)
+    waiting.wait_while(submission, Submission.PENDING, FIRST_WAIT)
     return submission
 
 
@@ -72,7 +72,7 @@ def submit(request: SignedInRequest) -> HttpResponse:
 @never_cache
 def submission_page(request: SignedInRequest, pk: UUID) -> HttpResponse:
     if (seen := request.GET.get("after")) in Submission.PENDING:
-        intake.wait_while(get_object_or_404(request.user.submissions, pk=pk), [seen], intake.LONGEST_WAIT)
+        waiting.wait_while(get_object_or_404(request.user.submissions, pk=pk), [seen], waiting.LONGEST_WAIT)
     submission = get_object_or_404(own_submissions(request.user), pk=pk)
     context: dict[str, object] = {"submission": submission, "board": submission.board}
     # A script that has been waiting gets the score first, and fetches the finer figures afterwards.

@@ -3,12 +3,15 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
-from django.db import OperationalError
+from django.core.validators import validate_email
+from django.db import DatabaseError
 
 from scoring.errors import InputError
 
 from .. import datadir
+from ..models import User
 from ..preparing import prepare
 from ..refusals import Refusal
 from ..storage import StorageUnavailable
@@ -20,7 +23,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except (Refusal, InputError, OSError) as error:
         raise CommandError(error) from error
-    except OperationalError as error:
+    except DatabaseError as error:
         raise CommandError(f"Cannot use the database: {error}") from error
     except StorageUnavailable as error:
         raise CommandError(f"Cannot use the file storage: {error}") from error
@@ -34,6 +37,16 @@ def alone_in_folder() -> Iterator[None]:
         except BlockingIOError:
             raise CommandError(f"A site is already running in {settings.DATA_DIR}. Stop it first.") from None
         yield
+
+
+def account_for(email: str) -> User:
+    """The address's account, which is made if it is new."""
+    email = email.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError as error:
+        raise CommandError(f"“{email}” is not an email address.") from error
+    return User.objects.filter(email=email).first() or User.objects.create_user(email)
 
 
 class SiteCommand(BaseCommand):

@@ -5,14 +5,17 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.text import slugify
 
 from ..models import Heartbeat, Submission, TruthVersion
 from ..storage import stored_names
@@ -66,9 +69,12 @@ def clear_incoming() -> None:
 
 
 def storage_mark() -> str:
-    """The file by which this database, known by the moment of its making, says that it uses the storage."""
+    """The file by which this database says that it uses the storage."""
     made = MigrationRecorder.Migration.objects.earliest("id").applied
-    return f"databases/{made:%Y-%m-%dT%H-%M-%S-%f}"
+    # A copy of a database was made at the same moment, but is somewhere else.
+    database = connection.settings_dict
+    place = slugify(f"{database['HOST']} {database['PORT']} {Path(database['NAME']).stem}")
+    return f"databases/{made:%Y-%m-%dT%H-%M-%S-%f}-{place}"
 
 
 def mark_storage() -> None:

@@ -26,7 +26,9 @@ FILE_MEMBER = re.compile(r"files/((?:truth|uploads)/\w[\w.-]*)")
 
 def restore(source: IO[bytes], *, replace: bool) -> dict[str, Any]:
     _require_stopped()
-    if not replace and _has_content():
+    if (tables := _tables()) and User._meta.db_table not in tables:
+        raise Refusal("This database holds another program's tables. Restore into an empty one.")
+    if tables and not replace and _has_content():
         raise Refusal(
             "This site has accounts or truth of its own. To replace all of it with the backup, add --replace."
         )
@@ -78,8 +80,6 @@ def _require_stopped() -> None:
 
 def _has_content() -> bool:
     """Whether there is more than a first start makes."""
-    if User._meta.db_table not in connection.introspection.table_names():
-        return False
     return (
         User.objects.exclude(email=FIRST_CURATOR, last_login=None, tokens=None).exists()
         or TruthVersion.objects.count() > 1
@@ -100,12 +100,16 @@ def _restore_file(archive: ZipFile, member: str, name: str) -> None:
             default_storage.save(name, copy)
 
 
-def _drop_tables() -> None:
+def _tables() -> list[str]:
+    """Those that a restore replaces. Any Django site has some of these names."""
     ours = ("leaderboard_", "account_", "auth_", "django_", "rate_limits")
+    return [table for table in connection.introspection.table_names() if table.startswith(ours)]
+
+
+def _drop_tables() -> None:
     cascade = "CASCADE" if connection.vendor == "postgresql" else ""
-    for table in connection.introspection.table_names():
-        if table.startswith(ours):
-            connection.cursor().execute(f"DROP TABLE {connection.ops.quote_name(table)} {cascade}")
+    for table in _tables():
+        connection.cursor().execute(f"DROP TABLE {connection.ops.quote_name(table)} {cascade}")
 
 
 def _load_tables(archive: ZipFile, manifest: dict[str, Any]) -> None:

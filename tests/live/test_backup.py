@@ -150,3 +150,17 @@ def test_a_backup_is_private_and_neither_overwrites_a_file_nor_saves_nothing(ori
     assert "never overwrites" in original.manage("backup", original.backup, check=False).stderr
     assert "no site here" in Site(tmp_path).manage("backup", tmp_path / "none.zip", check=False).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
+
+
+def test_a_restore_leaves_another_programs_database_alone(original, tmp_path, postgresql):
+    site = Site(tmp_path, DATABASE_URL=postgresql.new_database())
+    site.sql("CREATE TABLE auth_user AS SELECT 7 AS id")
+    assert "another program's tables" in site.manage("restore", original.backup, check=False).stderr
+    assert site.sql("SELECT id FROM auth_user") == [(7,)]
+
+
+def test_a_damaged_database_is_named_without_a_traceback(original, tmp_path):
+    (site := Site(tmp_path)).data.mkdir()
+    (site.data / "annoboard.sqlite3").write_bytes(b"damaged" * 1000)
+    done = site.manage("restore", original.backup, "--replace", check=False)
+    assert done.stderr == "CommandError: Cannot use the database: file is not a database\n"

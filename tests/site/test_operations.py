@@ -1,5 +1,6 @@
 """Error pages, the status page, housekeeping and outages, inside the process."""
 
+import logging
 import os
 import time
 from datetime import timedelta
@@ -9,7 +10,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
@@ -156,9 +158,36 @@ def test_housekeeping_leaves_the_files_of_another_database(other_database):
     assert theirs.exists()
 
 
+def test_housekeeping_on_a_copy_of_the_database_leaves_the_originals_files(monkeypatch):
+    theirs = stored("uploads/since-the-copy", 9 * DAY)
+    monkeypatch.setitem(connection.settings_dict, "NAME", "copy")
+    housekeeping.tidy()
+    assert theirs.exists()
+
+
+@pytest.mark.parametrize(
+    "link", ["/accounts/confirm-email/Mg:s3cr3t/", "/accounts/password/reset/key/2-s3cr3t/"]
+)
+def test_the_key_of_an_emailed_link_stays_out_of_the_log(link, caplog):
+    Client(enforce_csrf_checks=True).post(link)
+    line = logging.getLogger().handlers[0].format(caplog.records[0])
+    assert ("/accounts/" in line, "s3cr3t" in line) == (True, False)
+
+
+def test_a_curators_token_is_not_made_for_an_unverified_account(user, settings):
+    settings.EMAIL_CONFIGURED = True
+    user.emailaddress_set.update(verified=False)
+    with pytest.raises(CommandError, match="not verified"):
+        call_command("create_token", user.email, "--curator")
+    assert not User.objects.get(pk=user.pk).is_staff
+
+
 def test_making_a_curator_locks_out_whoever_had_signed_up_under_the_address(user, capsys):
     api, browser = api_of(user), browser_of(user)
+    user.emailaddress_set.update(verified=False)
+    user.emailaddress_set.create(email="their-own@example.org")
     call_command("create_curator", user.email.upper())
+    assert list(user.emailaddress_set.values_list("email", "verified")) == [(user.email, True)]
     curator = User.objects.get(pk=user.pk)
     assert curator.is_staff
     assert curator.check_password(capsys.readouterr().out.split()[-1])

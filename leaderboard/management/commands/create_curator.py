@@ -2,14 +2,10 @@ import secrets
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.core.management import CommandError
-from django.core.validators import validate_email
 from django.db import transaction
 
 from ...accounts.curators import curators_group
-from ...models import User
-from ..site_command import SiteCommand
+from ..site_command import SiteCommand, account_for
 
 
 class Command(SiteCommand):
@@ -20,15 +16,12 @@ class Command(SiteCommand):
 
     @transaction.atomic
     def run(self, **options: Any) -> None:
-        email = options["email"].strip().lower()
-        try:
-            validate_email(email)
-        except ValidationError as error:
-            raise CommandError(f"“{email}” is not an email address.") from error
-        user = User.objects.filter(email=email).first() or User.objects.create_user(email)
+        user = account_for(options["email"])
         # Anybody may have signed up under this address, so what let them in before stops working.
         user.set_password(password := secrets.token_urlsafe(12))
         user.save()
         user.tokens.all().delete()
+        user.emailaddress_set.all().delete()
+        user.emailaddress_set.create(email=user.email, verified=True, primary=True)
         user.groups.add(curators_group())
-        self.stdout.write(f"Curator account: {email}  password: {password}")
+        self.stdout.write(f"Curator account: {user.email}  password: {password}")

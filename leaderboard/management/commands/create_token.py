@@ -1,14 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.management import CommandError
-from django.core.validators import validate_email
 
+from ...accounts.access import has_verified_email
 from ...accounts.curators import curators_group
 from ...accounts.tokens import create_token
-from ...models import User
-from ..site_command import SiteCommand
+from ..site_command import SiteCommand, account_for
 
 
 class Command(SiteCommand):
@@ -19,12 +17,11 @@ class Command(SiteCommand):
         parser.add_argument("--curator", action="store_true", help="also make the account a curator")
 
     def run(self, **options: Any) -> None:
-        email = options["email"].strip().lower()
-        try:
-            validate_email(email)
-        except ValidationError as error:
-            raise CommandError(f"“{email}” is not an email address.") from error
-        user = User.objects.filter(email=email).first() or User.objects.create_user(email)
+        user = account_for(options["email"])
         if options["curator"]:
+            if not has_verified_email(user):
+                raise CommandError(
+                    f"{user.email} is not verified, so a stranger may hold it. Run create_curator first."
+                )
             user.groups.add(curators_group())
         self.stdout.write(create_token(user, "Made on the command line")[1])

@@ -39,11 +39,16 @@ def test_a_failed_start_does_not_use_up_the_curators_password(tmp_path):
     site = Site(tmp_path)
     with socket.create_server(("127.0.0.1", site.port)):
         refused = site.manage("serve", "--port", site.port, check=False)
-    assert "Address already in use. Choose another with --port." in refused.stderr
+    assert "Address already in use. Choose another with --port" in refused.stderr
     broken = Site(tmp_path, GUNICORN_CMD_ARGS="--no-such-option").manage("serve", "--port", 0, check=False)
     assert "The web server could not start" in broken.stderr
     with site:
         assert site.curator_password
+
+
+def test_a_public_site_puts_no_password_in_its_log(tmp_path):
+    with Site(tmp_path, ANNOBOARD_URL="https://board.example.org", EMAIL_URL="none") as site:
+        assert ("create_curator" in site.log, "password" in site.log) == (True, False)
 
 
 def test_a_second_one_in_the_same_folder_is_refused(embedded_site):

@@ -16,7 +16,7 @@ from gunicorn.app.wsgiapp import run as run_gunicorn
 
 from ...accounts.curators import FIRST_CURATOR, make_first_curator
 from ...celery import app
-from ...models import Job
+from ...models import Job, User
 from ...operations.supervising import STOP_SIGNALS, Supervisor
 from ...preparing import prepare
 from ...worker import queue
@@ -36,7 +36,8 @@ def _listen(port: int) -> socket.socket:
         return socket.create_server((HOST, port))
     except (OSError, OverflowError) as error:
         reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "No such port"
-        raise CommandError(f"Cannot listen on port {port}: {reason}. Choose another with --port.") from error
+        advice = "Choose another with --port, or with make's PORT."
+        raise CommandError(f"Cannot listen on port {port}: {reason}. {advice}") from error
 
 
 def _answers(port: int) -> bool:
@@ -110,7 +111,11 @@ class Command(BaseCommand):
     def _announce(self, address: str) -> None:
         # The account is committed only once its password has been shown.
         with transaction.atomic():
-            if password := make_first_curator():
+            if settings.PUBLIC:
+                # A service manager would keep the password in its log.
+                if not User.objects.curators().exists():
+                    self._say("There is no curator yet. Make one with: annoboard create_curator EMAIL")
+            elif password := make_first_curator():
                 self._say(f"Curator account: {FIRST_CURATOR}  password: {password}  (shown only this once)")
         connection.close()
         self._say(f"AnnoBoard is running at {address}/  (Ctrl-C stops it)")

@@ -10,12 +10,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+import psutil
 from django.db import connections
 
 logger = logging.getLogger(__name__)
 
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 SECONDS_BETWEEN_STARTS = 2
+SECONDS_TO_DIE = 10
 
 
 class Supervisor:
@@ -41,8 +43,15 @@ class Supervisor:
 
     def stop(self) -> None:
         """Every write is a transaction and every job is taken up again, so nothing needs to finish."""
+        descendants = psutil.Process().children(recursive=True)
         for pid in self._pids.values():
             _kill_group(pid)
+        # A grandchild can take longer to die than its parent, and its job is free only once it has.
+        deadline = time.monotonic() + SECONDS_TO_DIE
+        for process in descendants:
+            with suppress(psutil.NoSuchProcess):
+                while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                    time.sleep(0.005)
         for pid in self._pids.values():
             with suppress(ChildProcessError):
                 os.waitpid(pid, 0)

@@ -24,7 +24,7 @@ from .load import throughput
 from .timing import best_time, duration, print_setting, print_table
 
 SIZES = {"small": 30, "large": 10_000}
-ROUNDS, ROUND_SECONDS = 15, 0.5
+ROUNDS, ROUND_SECONDS = 40, 0.25
 _fresh = itertools.count()
 
 
@@ -94,10 +94,10 @@ def warm_against_constant(client: httpx.Client, folder: Path, slug: str) -> list
     assert client.get(paths[1]).content == page
     # Taking turns spreads the machine's noise over both. The first round warms each worker.
     rounds = [[throughput(port, path, ROUND_SECONDS) for path in paths] for _ in range(ROUNDS + 1)][1:]
-    board, constant = (statistics.median(rate for rate, _ in side) for side in zip(*rounds, strict=True))
-    ratio = statistics.median(ours / theirs for (ours, _), (theirs, _) in rounds)
+    # Means, since a round's connections land by chance on one worker or on both, and a median would jump.
+    board, constant = (statistics.mean(rate for rate, _ in side) for side in zip(*rounds, strict=True))
     load = max(share for both in rounds for _, share in both)
-    return [f"{SIZES[slug]:,}", f"{board:,.0f}", f"{constant:,.0f}", f"{ratio:.2f}", f"{load:.0%}"]
+    return [f"{SIZES[slug]:,}", f"{board:,.0f}", f"{constant:,.0f}", f"{board / constant:.2f}", f"{load:.0%}"]
 
 
 def small_against_large(client: httpx.Client, name: str, addresses: list[str]) -> list[str]:
@@ -123,7 +123,7 @@ def measure(folder: Path) -> None:
                 "entries",
                 "board, per second",
                 "constant, per second",
-                "median ratio",
+                "ratio",
                 "client's use of a core",
             ],
             (warm_against_constant(client, folder, slug) for slug in SIZES),

@@ -12,11 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from scoring.chance import PUBLISHED_DECIMALS
 from scoring.uncertainty import paired_test
 
 from .models import Edition, Entry, Evaluation
 
-HIDDEN_DECIMALS = 3
+# The notice about chance compares at this precision too, or it would tell more than the metrics do.
+HIDDEN_DECIMALS = PUBLISHED_DECIMALS
 
 
 @dataclass(frozen=True)

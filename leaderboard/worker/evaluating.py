@@ -79,8 +79,6 @@ def _evaluate(submission: Submission, truths: list[TruthVersion]) -> Evaluation:
     catalogs = [load_truth(truth).catalog(protocol) for truth in truths]
     with local_copy(submission.path) as path:
         predictions = read_predictions(path, *catalogs)
-        if catalogs.count(predictions.catalog) > 1:
-            raise UnclearEdition
         truth = truths[catalogs.index(predictions.catalog)]
         result = scoring.score(load_truth(truth), predictions, protocol)
         np.savez(units := io.BytesIO(), allow_pickle=False, **result.units)

@@ -32,8 +32,8 @@ def fill(slug: str) -> dict[str, str]:
     """Makes a board of Corel5k's size, and returns its addresses by name."""
     from django.utils import timezone
 
-    from leaderboard.exports.formats import FORMATS
     from leaderboard.models import Entry
+    from leaderboard.reports.exports.formats import FORMATS
     from scoring.synthetic import make_benchmark
     from tests.support.crowds import make_crowd
     from tests.support.making import make_board
@@ -108,7 +108,7 @@ def small_against_large(client: httpx.Client, name: str, addresses: list[str]) -
 def measure(folder: Path) -> None:
     from django.db import connection
 
-    from leaderboard.preparing import prepare
+    from leaderboard.ops.startup import prepare
 
     prepare()
     small, large = map(fill, SIZES)

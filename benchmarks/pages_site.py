@@ -22,7 +22,9 @@ def constant(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def forget_charts(environ: dict[str, str], **_: object) -> None:
-    if "fresh=" in environ["QUERY_STRING"] and (charts := sys.modules.get("leaderboard.charts.files")):
+    if "fresh=" in environ["QUERY_STRING"] and (
+        charts := sys.modules.get("leaderboard.reports.charts.files")
+    ):
         charts.chart_file.cache_clear()
 
 

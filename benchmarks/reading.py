@@ -22,7 +22,7 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy.io import loadmat, savemat
 
-from scoring.benchmark import Catalog
+from scoring.benchmarks.model import Catalog
 from scoring.reading import read_predictions, warm_up
 from scoring.synthetic import make_benchmark, make_scores
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from scoring.benchmark import Benchmark
-from scoring.folders import pack_benchmark
+from scoring.benchmarks.model import Benchmark
+from scoring.loading import pack_benchmark
 from tests.support.live import Site
 from tests.support.services import PostgreSQL, Redis
 

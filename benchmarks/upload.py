@@ -16,7 +16,7 @@ import pyarrow
 import pyarrow.csv
 from playwright.sync_api import Page, sync_playwright
 
-from scoring.benchmark import Benchmark
+from scoring.benchmarks.model import Benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.browsing import sign_up
 from tests.support.live import Api, Site

@@ -22,13 +22,13 @@ def on_starting(server: Any) -> None:
 
 
 def post_worker_init(worker: Any) -> None:
-    from .operations.housekeeping import clear_incoming
+    from leaderboard.ops.housekeeping import clear_incoming
 
     # This process may replace one that died in the middle of an upload, on a machine with no worker.
     clear_incoming()
 
 
 def post_request(worker: Any, request: Any) -> None:
-    from .operations.bodies import discard_rest
+    from leaderboard.web.request_bodies import discard_rest
 
     discard_rest(request.body)

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
-from .operations.bodies import guard_body
-from .operations.pool import share_connections
+from leaderboard.core.pool import share_connections
+from leaderboard.web.request_bodies import guard_body
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
 share_connections()

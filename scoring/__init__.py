@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from .errors import BenchmarkError, PredictionError
 
 if TYPE_CHECKING:
-    from .benchmark import Benchmark
-    from .folders import load_benchmark
+    from .benchmarks.model import Benchmark
+    from .loading import load_benchmark
     from .result import Result
     from .scorer import score
 

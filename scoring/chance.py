@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .benchmark import Labels
+from .benchmarks.model import Labels
 from .metrics.choice import Choice
 from .metrics.family import Floats
 from .predictions import TOP

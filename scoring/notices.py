@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .benchmark import Catalog
+from .benchmarks.model import Catalog
 from .metrics.choice import Choice
 from .predictions import Predictions
 

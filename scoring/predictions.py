@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .benchmark import Catalog
+from .benchmarks.model import Catalog
 
 TOP = 5
 

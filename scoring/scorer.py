@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import notices
-from .benchmark import Benchmark
+from .benchmarks.model import Benchmark
 from .chance import no_better_than_chance
 from .metrics.choice import choose_best
 from .metrics.summary import MEASURE, summarise

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .benchmark import Benchmark, Indices, Labels
+from .benchmarks.model import Benchmark, Indices, Labels
 from .predictions import TOP
 from .protocols import CATEGORIZATION
 

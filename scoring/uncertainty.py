@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .benchmark import Indices
+from .benchmarks.model import Indices
 from .metrics.family import Family, Floats, Units
 from .metrics.summary import FAMILIES, plain, summarise
 from .protocols import PROTOCOLS

@@ -8,13 +8,12 @@ from django.core.management.base import BaseCommand, CommandError
 from django.core.validators import validate_email
 from django.db import DatabaseError
 
+from leaderboard.core.errors import Refusal
+from leaderboard.core.storage import StorageUnavailable
+from leaderboard.models import User
+from leaderboard.ops.startup import prepare
+from leaderboard.settings import datadir
 from scoring.errors import InputError
-
-from .. import datadir
-from ..models import User
-from ..preparing import prepare
-from ..refusals import Refusal
-from ..storage import StorageUnavailable
 
 
 @contextmanager

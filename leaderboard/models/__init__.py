@@ -2,7 +2,7 @@ from .accounts import ApiToken, User
 from .boards import Board, Dataset, Edition, TruthVersion
 from .entries import Entry
 from .references import Reference
-from .site import Heartbeat, Seeded, Stamp
+from .site import Heartbeat, Seeded, TablesVersion
 from .submissions import Evaluation, Job, Submission
 
 __all__ = [
@@ -16,8 +16,8 @@ __all__ = [
     "Job",
     "Reference",
     "Seeded",
-    "Stamp",
     "Submission",
+    "TablesVersion",
     "TruthVersion",
     "User",
 ]

@@ -2,17 +2,18 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
-from simple_history.models import HistoricalRecords
 
 from scoring.protocols import PROTOCOLS, Protocol
 from scoring.reading.limits import max_file_bytes
+
+from .audit import recorded_history
 
 
 class Dataset(models.Model):
     name = models.CharField(max_length=100, unique=True)
     description = models.TextField(blank=True)
     credit = models.TextField(blank=True, help_text="Who collected and labelled the images.")
-    history = HistoricalRecords()
+    history = recorded_history()
 
     class Meta:
         ordering = ["name"]
@@ -57,7 +58,7 @@ class Board(models.Model):
     position = models.PositiveIntegerField(
         default=100, help_text="Lower numbers stand first on the home page."
     )
-    history = HistoricalRecords()
+    history = recorded_history()
 
     objects = BoardQuerySet.as_manager()
 
@@ -118,7 +119,7 @@ class Edition(models.Model):
         editable=False,
         help_text="Set while stored files are being rescored.",
     )
-    history = HistoricalRecords()
+    history = recorded_history()
 
     objects = EditionQuerySet.as_manager()
 

@@ -8,9 +8,9 @@ from django.db.models.functions import Concat, StrIndex
 from django.urls import reverse
 from django.utils import timezone
 from simple_history.manager import HistoricalQuerySet
-from simple_history.models import HistoricalRecords
 
 from .accounts import User
+from .audit import recorded_history
 from .boards import Board, Edition
 from .fields import validate_link
 from .references import Reference
@@ -110,7 +110,7 @@ class Entry(models.Model):
 
     # Derived by `entries.deriving`, so that the database can sort and filter a table.
     figures = models.JSONField(default=dict, editable=False)
-    lead = models.FloatField(null=True, editable=False)
+    main_figure = models.FloatField(null=True, editable=False)
     year = models.PositiveSmallIntegerField(null=True, editable=False)
     edition = models.ForeignKey(Edition, models.PROTECT, null=True, editable=False, related_name="entries")
     short = models.BooleanField(default=False, editable=False)
@@ -120,12 +120,14 @@ class Entry(models.Model):
         help_text="Not scored under the version of its edition that the table shows.",
     )
 
-    history = HistoricalRecords(historical_queryset=PastEntryQuerySet)
+    history = recorded_history(historical_queryset=PastEntryQuerySet)
     objects = EntryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"
-        indexes = [models.Index(fields=["board", "state", "stale", "-lead", "id"], name="entry_table_order")]
+        indexes = [
+            models.Index(fields=["board", "state", "stale", "-main_figure", "id"], name="entry_table_order")
+        ]
 
     def __str__(self) -> str:
         return self.method

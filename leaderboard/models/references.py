@@ -3,9 +3,9 @@ from urllib.parse import quote
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
-from simple_history.models import HistoricalRecords
 
 from .accounts import User
+from .audit import recorded_history
 from .fields import validate_link
 
 validate_key = RegexValidator(
@@ -46,7 +46,7 @@ class Reference(models.Model):
     added_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
     # A merged duplicate stays, so that its key still resolves in past tables.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="+")
-    history = HistoricalRecords()
+    history = recorded_history()
 
     class Meta:
         ordering = ["year", "key"]

@@ -1,7 +1,7 @@
 from django.db import models
 
 
-class Stamp(models.Model):
+class TablesVersion(models.Model):
     """One row, whose token changes with anything that a table shows. See `changes.changing_tables`."""
 
     token = models.CharField(max_length=32)

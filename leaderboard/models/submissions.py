@@ -33,7 +33,7 @@ class Submission(models.Model):
     error = models.TextField(blank=True)
     needs_edition = models.BooleanField(default=False, help_text="Rejected because it fits several editions.")
     evaluation = models.ForeignKey("Evaluation", models.SET_NULL, null=True, related_name="+")
-    misfit = models.TextField(blank=True, help_text="Why a scored file no longer fits its edition.")
+    rescore_error = models.TextField(blank=True, help_text="Why a scored file no longer fits its edition.")
     created = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)
 
@@ -65,7 +65,7 @@ class Evaluation(models.Model):
     sha256 = models.CharField("file's SHA-256", max_length=64)
     exact_metrics = models.JSONField()
     retrieval = models.JSONField(null=True)
-    units = models.BinaryField(help_text="Per-word or per-image values, as .npz.")
+    statistics = models.BinaryField(help_text="Per-word or per-image values, as .npz.")
     notices = models.JSONField()
     short = models.BooleanField(help_text="Some images got fewer than five words.")
     created = models.DateTimeField(default=timezone.now)

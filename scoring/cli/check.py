@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..folders import load_catalog
+from ..loading import load_catalog
 from ..metrics.choice import choose_best
 from ..notices import about_file
 from ..reading import read_predictions

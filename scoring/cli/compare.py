@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from ..errors import PredictionError
-from ..folders import load_benchmark
+from ..loading import load_benchmark
 from ..protocols import PROTOCOLS, Metric
 from ..result import Result
 from ..scorer import score

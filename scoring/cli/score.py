@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from ..errors import InputError
-from ..folders import load_benchmark
+from ..loading import load_benchmark
 from ..protocols import PROTOCOLS, Metric
 from ..result import Result
 from ..scorer import score

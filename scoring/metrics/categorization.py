@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..benchmark import Benchmark
+from ..benchmarks.model import Benchmark
 from ..predictions import TOP, Predictions
 from .choice import Choice
 from .family import Family, Floats, Units, family, ratio

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..benchmark import Indices
+from ..benchmarks.model import Indices
 from ..predictions import TOP
 from .parallel import share_out
 

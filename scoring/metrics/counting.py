@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ..benchmark import Indices
+from ..benchmarks.model import Indices
 
 Scores = NDArray[np.floating]
 Mask = NDArray[np.bool_]

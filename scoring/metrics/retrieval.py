@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..benchmark import Indices
+from ..benchmarks.model import Indices
 from .ranking import Ranking
 
 CUTOFFS = (1, 5, 10, 20, 50, 100)

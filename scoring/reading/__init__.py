@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from ..benchmark import Catalog
+from ..benchmarks.model import Catalog
 from ..errors import PredictionError, UnclearEdition
 from ..predictions import Predictions
 from .containers import read_file

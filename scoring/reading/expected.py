@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..benchmark import Catalog
+from ..benchmarks.model import Catalog
 from .limits import Limits
 from .names import Names, names_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..benchmark import Indices
+from ..benchmarks.model import Indices
 from ..errors import BenchmarkError, PredictionError
 from .folder_files import CATEGORIES, TEST, TEST_CATEGORIES, WORDS, read_lines
 from .forms.margins import is_id_heading

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..benchmark import Indices
+from ..benchmarks.model import Indices
 from ..errors import PredictionError
 from .names import AMBIGUOUS, UNKNOWN, Names, fold
 from .wording import count, quote, some

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..benchmark import Catalog, Indices
+from ..benchmarks.model import Catalog, Indices
 
 UNKNOWN, AMBIGUOUS = -1, -2
 _LONGEST_NAME = 1_000

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scoring.folders import write_benchmark
+from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.faults import FAULTY, Upload
 from tests.support.live import Api, Site

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import scoring
-from scoring.folders import pack_benchmark
+from scoring.loading import pack_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.browsing import add_to_table, sign_in, sign_up, upload
 from tests.support.making import npy

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from leaderboard.truth.sandbox import sandbox_benchmark
+from leaderboard.services.literature.seed import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.browsing import sign_up, upload
 from tests.support.making import npy
@@ -25,7 +25,7 @@ def test_a_private_result_is_compared_with_a_listed_one_and_typeset(embedded_sit
     sign_up(page, embedded_site, "author@example.org")
     upload(page, embedded_site, "sandbox", path, "Ours & 100% new")
     expect(page.locator("#result")).to_contain_text("95% interval")
-    f1 = page.locator(".figures .lead dd").inner_text()
+    f1 = page.locator(".figures .main dd").inner_text()
     page.locator("#result").get_by_role("link", name="Compare").click()
     page.get_by_label("Rival σML").check()
     page.get_by_role("button", name="Compare").click()

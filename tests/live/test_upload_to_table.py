@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import expect
 
 import scoring
-from leaderboard.truth.sandbox import sandbox_benchmark
-from scoring.folders import write_benchmark
+from leaderboard.services.literature.seed import sandbox_benchmark
+from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.browsing import add_to_table, sign_up, upload
 from tests.support.making import npy
@@ -47,7 +47,7 @@ def test_a_new_user_joins_the_sandbox_with_its_example_file(site, page, new_page
     download.value.save_as(example := tmp_path / "example.csv")
     upload(page, site, "sandbox", example, "Example")
     expected = scoring.score(sandbox_benchmark(), example).metrics
-    expect(page.locator(".figures .lead dd")).to_have_text(f"{expected['f1']:.3f}")
+    expect(page.locator(".figures .main dd")).to_have_text(f"{expected['f1']:.3f}")
     visitor = new_page()
     visitor.goto(f"{site.url}/boards/sandbox/")
     assert "Example" not in methods(visitor)

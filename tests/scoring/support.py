@@ -5,7 +5,7 @@ from itertools import chain, groupby, permutations, product
 
 import numpy as np
 
-from scoring.benchmark import Benchmark, Labels
+from scoring.benchmarks.model import Benchmark, Labels
 
 
 def labels(truth, prefix="image"):

@@ -8,7 +8,7 @@ import pytest
 
 import scoring
 from scoring.cli import main
-from scoring.folders import write_benchmark
+from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.needs import ROOT
 

@@ -6,7 +6,7 @@ from django.core.cache import caches
 from django.db import connections
 
 from leaderboard.models import Board
-from leaderboard.preparing import prepare
+from leaderboard.ops.startup import prepare
 from tests.support import making
 from tests.support.curating import Curator
 

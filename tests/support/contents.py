@@ -21,7 +21,7 @@ if __name__ == "__main__":
     contents = {
         model._meta.label: sorted(model._base_manager.values_list(), key=lambda row: str(row[0]))
         for model in apps.get_models(include_auto_created=True)
-        if model.__name__ not in ("Session", "Heartbeat", "Stamp")
+        if model.__name__ not in ("Session", "Heartbeat", "TablesVersion")
     }
     for row in [*Submission.objects.all(), *TruthVersion.objects.all()]:
         contents[row.path] = hashlib.sha256(default_storage.open(row.path).read()).hexdigest()

@@ -6,8 +6,8 @@ import uuid
 
 from simple_history.utils import bulk_create_with_history
 
-from leaderboard.changes import changing_tables
-from leaderboard.entries.deriving import derive
+from leaderboard.core.audit import changing_tables
+from leaderboard.core.derived import derive
 from leaderboard.models import Entry, Evaluation, Reference, Submission, User
 
 from .making import make_result, make_user
@@ -68,7 +68,7 @@ def _printed(board, draw):
 
 
 def _score(entries, real):
-    copied = ("truth", "scorer_version", "exact_metrics", "retrieval", "units", "notices", "short")
+    copied = ("truth", "scorer_version", "exact_metrics", "retrieval", "statistics", "notices", "short")
     for entry, model in zip(entries, itertools.cycle(real)):
         entry.origin, entry.attempts, sha256 = "scored", 1, uuid.uuid4().hex * 2
         entry.submission = Submission(

@@ -5,7 +5,7 @@ import re
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.datastructures import MultiValueDict
 
-from scoring.folders import pack_benchmark
+from scoring.loading import pack_benchmark
 
 from .making import browser_of
 
@@ -20,11 +20,11 @@ class Curator:
     def post(self, path, **data):
         return self.browser.post(f"/admin/{path}", data, follow=True)
 
-    def seals(self):
+    def fingerprints(self):
         return re.findall(r'name="approve" value="([^"]+)"', self.get("review/").text)
 
     def approve_all(self):
-        return self.post("review/", approve="", ticked=self.seals())
+        return self.post("review/", approve="", ticked=self.fingerprints())
 
     def act(self, action, *things, why="Because", **data):
         chosen = {"action": action, "_selected_action": [thing.pk for thing in things]}

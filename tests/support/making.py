@@ -8,15 +8,13 @@ import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from leaderboard.accounts.curators import curators_group
-from leaderboard.accounts.tokens import create_token
-from leaderboard.changes import change
-from leaderboard.entries import owning
+from leaderboard.core.audit import change
+from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Dataset, User
-from leaderboard.submissions import intake
-from leaderboard.truth.importing import import_truth
-from leaderboard.truth.store import load_truth
-from leaderboard.worker import evaluating, queue, rescoring
+from leaderboard.services import entries, submissions
+from leaderboard.services.accounts import create_token, curators_group
+from leaderboard.services.queue import evaluation, jobs, rescoring
+from leaderboard.services.truth import import_truth
 from scoring.synthetic import make_benchmark, make_scores
 
 _numbers = itertools.count(1)
@@ -68,17 +66,19 @@ def as_upload(content, name="scores.npy"):
 def work_off():
     """Do what the worker would, until the queue is empty."""
     rescoring.catch_up()
-    while job := queue.claim("test"):
-        evaluating.run(job)
+    while job := jobs.claim("test"):
+        evaluation.run(job)
         rescoring.catch_up()
 
 
 def make_result(user, board, content=None, method="My method", skill=1.0):
-    submission, _ = intake.submit(user, board, as_upload(content or predictions(board, skill)), method, None)
+    submission, _ = submissions.submit(
+        user, board, as_upload(content or predictions(board, skill)), method, None
+    )
     work_off()
     submission.refresh_from_db()
     return submission
 
 
 def make_entry(user, board, method="My method", skill=1.0, **details):
-    return owning.publish(make_result(user, board, method=method, skill=skill), user, details)
+    return entries.publish(make_result(user, board, method=method, skill=skill), user, details)

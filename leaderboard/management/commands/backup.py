@@ -6,9 +6,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from ...operations.backup import write_backup
-from ...storage import sync
-from ..site_command import plain_errors
+from leaderboard.core.storage import sync
+from leaderboard.management.site_command import plain_errors
+from leaderboard.ops.backup import write_backup
 
 
 class Command(BaseCommand):

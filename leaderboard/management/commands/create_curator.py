@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db import transaction
 
-from ...accounts.curators import curators_group
-from ..site_command import SiteCommand, account_for
+from leaderboard.management.site_command import SiteCommand, account_for
+from leaderboard.services.accounts import curators_group
 
 
 class Command(SiteCommand):

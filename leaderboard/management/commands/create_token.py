@@ -3,10 +3,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from ...accounts.access import has_verified_email
-from ...accounts.curators import curators_group
-from ...accounts.tokens import create_token
-from ..site_command import SiteCommand, account_for
+from leaderboard.management.site_command import SiteCommand, account_for
+from leaderboard.services.accounts import create_token, curators_group, has_verified_email
 
 
 class Command(SiteCommand):

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ...models import Board
-from ...truth.importing import describe, import_truth
-from ...truth.upstream import ORIGIN, SOURCES
-from ..site_command import SiteCommand
+from leaderboard.management.site_command import SiteCommand
+from leaderboard.models import Board
+from leaderboard.services.truth import describe, import_truth
+from leaderboard.services.upstream import ORIGIN, SOURCES
 
 
 class Command(SiteCommand):

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from ...worker import presence
-from ..site_command import plain_errors
+from leaderboard.management.site_command import plain_errors
+from leaderboard.services.queue import presence
 
 
 class Command(BaseCommand):

@@ -4,13 +4,12 @@ from typing import Any
 from django.core.management import CommandError
 from django.core.validators import slug_re
 
-from scoring.folders import load_benchmark
+from leaderboard.core.audit import change, changing_tables
+from leaderboard.management.site_command import SiteCommand
+from leaderboard.models import Board, Dataset
+from leaderboard.services.truth import DEFAULT_EDITION, describe, import_truth
+from scoring.loading import load_benchmark
 from scoring.protocols import PROTOCOLS
-
-from ...changes import change, changing_tables
-from ...models import Board, Dataset
-from ...truth.importing import DEFAULT_EDITION, describe, import_truth
-from ..site_command import SiteCommand
 
 WHY = "Imported on the command line"
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from ..site_command import SiteCommand
+from leaderboard.management.site_command import SiteCommand
 
 
 class Command(SiteCommand):

@@ -10,8 +10,8 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from ...operations.restoring import restore
-from ..site_command import alone_in_folder, plain_errors
+from leaderboard.management.site_command import alone_in_folder, plain_errors
+from leaderboard.ops.restore import restore
 
 
 @contextmanager

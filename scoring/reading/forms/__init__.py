@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from ...benchmark import Catalog
+from ...benchmarks.model import Catalog
 from ...predictions import Predictions
 from ..matching import Misfit
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...benchmark import Catalog
+from ...benchmarks.model import Catalog
 from ...errors import PredictionError
 from ..names import Names, fold, names_of
 from ..wording import quote

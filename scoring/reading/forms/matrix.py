@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...benchmark import Catalog, Indices
+from ...benchmarks.model import Catalog, Indices
 from ...predictions import Predictions
 from ..matching import Place, Problems, numbers_for_words
 from ..names import names_of

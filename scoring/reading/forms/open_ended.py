@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...benchmark import Catalog, Indices
+from ...benchmarks.model import Catalog, Indices
 from ...predictions import TOP, Predictions
 from ..matching import Misfit
 from ..names import names_of

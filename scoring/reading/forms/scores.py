@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...benchmark import Catalog, Indices
+from ...benchmarks.model import Catalog, Indices
 from ...errors import PredictionError
 from ...predictions import TOP, Predictions
 from ..matching import Place

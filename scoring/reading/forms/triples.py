@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...benchmark import Catalog, Indices
+from ...benchmarks.model import Catalog, Indices
 from ...predictions import Predictions
 from ..matching import Place, Problems, repeats
 from ..names import names_of

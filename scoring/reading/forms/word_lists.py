@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from ...benchmark import Catalog
+from ...benchmarks.model import Catalog
 from ...errors import PredictionError
 from ...predictions import TOP, Predictions
 from ..expected import Expected

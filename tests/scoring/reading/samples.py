@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.benchmark import Catalog
+from scoring.benchmarks.model import Catalog
 from scoring.errors import PredictionError
 from scoring.reading import read_predictions
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from scoring.errors import UnclearEdition
-from scoring.folders import load_benchmark
+from scoring.loading import load_benchmark
 from scoring.reading import read_predictions
 from tests.scoring.reading.samples import (
     COUNTED,

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from scoring.benchmark import Benchmark
+from scoring.benchmarks.model import Benchmark
 from scoring.errors import BenchmarkError
-from scoring.folders import (
+from scoring.loading import (
     labels_from,
     load_benchmark,
     load_catalog,

@@ -39,12 +39,12 @@ class Faults(AppConfig):
     name = "tests.support.faulty"
 
     def ready(self):
-        from leaderboard.worker import evaluating
+        from leaderboard.services.queue import evaluation
 
-        evaluate = evaluating._evaluate
+        evaluate = evaluation._evaluate
 
         def misbehave(submission, *arguments):
             FAULTS.get(submission.method, lambda _: None)(submission)
             return evaluate(submission, *arguments)
 
-        evaluating._evaluate = misbehave
+        evaluation._evaluate = misbehave

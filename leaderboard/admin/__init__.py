@@ -1,1 +1,0 @@
-"""The curators' pages. They ask and show; `curation` does the work."""

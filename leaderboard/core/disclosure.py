@@ -1,0 +1,89 @@
+"""The one place that decides which of an evaluation's figures may leave the server.
+
+Per-word figures locate hidden labels, and so would many digits of an aggregate. For hidden truth, only the
+board's metrics get out, rounded, and tables are ordered by those rounded values.
+"""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from leaderboard.models import Edition, Entry, Evaluation
+from scoring.chance import PUBLISHED_DECIMALS
+from scoring.uncertainty import paired_test
+
+# The notice about chance compares at this precision too, or it would tell more than the metrics do.
+HIDDEN_DECIMALS = PUBLISHED_DECIMALS
+
+
+@dataclass(frozen=True)
+class Detail:
+    statistics: dict[str, np.ndarray]
+    retrieval: list[dict[str, Any]] | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    significant: bool
+    p_value: float | None
+
+
+def released_metrics(evaluation: Evaluation) -> dict[str, float | None]:
+    metrics = evaluation.exact_metrics
+    return _rounded(metrics) if evaluation.truth.hidden else metrics
+
+
+def round_past_tables(edition: Edition) -> None:
+    """Once an edition's truth is hidden, tables from its public days give no finer figures either."""
+    if not edition.current.hidden:
+        return
+    past = Entry.history.filter(edition=edition).values_list("pk", "figures")
+    for pk, figures in list(past):
+        if (rounded := _rounded(figures)) != figures:
+            Entry.history.filter(pk=pk).update(
+                figures=rounded, main_figure=rounded.get(edition.board.protocol.main_metric)
+            )
+
+
+def _rounded(metrics: dict[str, float | None]) -> dict[str, float | None]:
+    return {key: None if value is None else round(value, HIDDEN_DECIMALS) for key, value in metrics.items()}
+
+
+def released_detail(evaluation: Evaluation) -> Detail | None:
+    """What lies beneath the metrics, where the truth is public."""
+    return None if evaluation.truth.hidden else Detail(_statistics(evaluation), evaluation.retrieval)
+
+
+def released_verdicts(
+    protocol_key: str, evaluations: Sequence[Evaluation]
+) -> dict[tuple[int, int], dict[str, Verdict]]:
+    """The paired test of each metric, for each pair that may have one, keyed by their ids in the given order.
+
+    A private result could probe hidden truth unseen, so there both must be listed, and p stays here.
+    """
+    listed = set(
+        Entry.objects.listed().filter(evaluation__in=evaluations).values_list("evaluation", flat=True)
+    )
+    testable = [it for it in evaluations if it.pk in listed or not it.truth.hidden]
+    return {
+        (a.pk, b.pk): {
+            key: Verdict(test.significant, None if a.truth.hidden else test.p_value)
+            for key, test in paired_test(protocol_key, _statistics(a), _statistics(b)).items()
+            if test
+        }
+        for a, b in combinations(testable, 2)
+        if a.truth_id == b.truth_id
+    }
+
+
+def public_notices(entry: Entry) -> list[str]:
+    """A notice may quote a name from inside the file, such as an array's, which could unmask its author."""
+    return entry.evaluation.notices if entry.evaluation and not entry.anonymous else []
+
+
+def _statistics(evaluation: Evaluation) -> dict[str, np.ndarray]:
+    return dict(np.load(io.BytesIO(evaluation.statistics)))

@@ -1,0 +1,80 @@
+"""What a worker does beside its tasks: it stays warm, shows that it is alive, and limits memory.
+
+Once it has threads, the parent never opens the database: a child forked at that moment would inherit
+SQLite's locks or PostgreSQL's socket.
+"""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+from celery import signals
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from leaderboard.core.truth_store import load_truth
+from leaderboard.models import Edition
+from leaderboard.services.queue import presence
+from scoring.reading import warm_up
+
+from . import tasks
+
+logger = logging.getLogger(__name__)
+
+
+def _parse_truth() -> None:
+    for edition in Edition.objects.with_truth():
+        # A job that needs this truth reports what is wrong with it.
+        with suppress(Exception):
+            load_truth(edition.current).catalog(edition.board.protocol_key)
+
+
+def _keep_warm_and_beat() -> None:
+    while True:
+        try:
+            _parse_truth()
+            presence.beat(presence.own_name())
+        except DatabaseError:
+            connection.close()
+        time.sleep(2)
+
+
+def _limit_memory() -> None:
+    """Run by the parent, which a child that is stuck in a library cannot hold up."""
+    children: list[psutil.Process] = []
+    while True:
+        with suppress(psutil.Error):
+            children = psutil.Process().children()
+        for _ in range(10):
+            for child in children:
+                with suppress(psutil.Error):
+                    memory = child.memory_info()
+                    # The pages of a mapped file cost nothing: the system takes them back when it must.
+                    if memory.rss - getattr(memory, "shared", 0) > settings.JOB_MEGABYTES * 2**20:
+                        logger.error("process %d is past %d MB", child.pid, settings.JOB_MEGABYTES)
+                        child.kill()
+            time.sleep(0.1)
+
+
+@signals.worker_init.connect
+def _warm_up_before_forking(**_: object) -> None:
+    warm_up()
+    with suppress(DatabaseError):
+        _parse_truth()
+    connection.close()
+    threading.Thread(target=_limit_memory, daemon=True).start()
+
+
+@signals.worker_process_init.connect
+def _start_child(**_: object) -> None:
+    threading.Thread(target=_keep_warm_and_beat, daemon=True).start()
+
+
+@signals.worker_ready.connect
+def _catch_up(**_: object) -> None:
+    tasks.sweep.delay()
+    # A site that never runs for an hour is tidied too.
+    tasks.tidy.apply_async(countdown=60)

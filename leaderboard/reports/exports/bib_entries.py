@@ -1,0 +1,54 @@
+"""References as BibTeX."""
+
+import re
+from urllib.parse import quote
+
+from leaderboard.models import Reference
+
+from .tex import tex
+
+VENUE_FIELDS = {
+    "article": "journal",
+    "inproceedings": "booktitle",
+    "incollection": "booktitle",
+    "book": "publisher",
+    "phdthesis": "school",
+    "mastersthesis": "school",
+    "techreport": "institution",
+}
+
+
+def bib_entry(kind: str, key: str, fields: dict[str, str]) -> str:
+    """The values are LaTeX already, which pybtex's writer would escape a second time."""
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{kind}{{{key},\n{lines}}}\n"
+
+
+def _author(line: str) -> str:
+    parts = [tex(part) for part in line.split(",")]
+    # Braces keep whole what BibTeX would split: a team's name, an “and”, more commas than a name has.
+    whole = (
+        len(parts) not in (2, 3) or not all(parts) or re.search(r"\band\b", " ".join(parts), re.IGNORECASE)
+    )
+    return f"{{{tex(line)}}}" if whole and parts != ["others"] else ", ".join(parts)
+
+
+def _verbatim(link: str) -> str:
+    return quote(link, safe="%/:?#[]@!$&'()*+,;=<>")
+
+
+def reference_bibtex(reference: Reference) -> str:
+    fields = {
+        "author": " and ".join(_author(line) for line in reference.authors.splitlines() if tex(line)),
+        # The inner braces keep the title's capitals.
+        "title": f"{{{tex(reference.title)}}}",
+        VENUE_FIELDS.get(reference.kind, "howpublished"): tex(reference.venue),
+        "volume": tex(reference.volume),
+        "number": tex(reference.number),
+        "pages": "--".join(map(tex, re.split(r"\s*[-–]+\s*", reference.pages))),
+        "address": tex(reference.address),
+        "year": str(reference.year),
+        "doi": _verbatim(reference.doi),
+        "url": _verbatim(reference.url),
+    }
+    return bib_entry(reference.kind, reference.key, fields)

@@ -1,0 +1,192 @@
+"""Reported rows from a CSV file: the site's first tables, and curators' imports."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from django.core.exceptions import ValidationError
+
+from leaderboard.core.audit import add_entries, changing_tables
+from leaderboard.models import Board, Entry, Reference, User
+from leaderboard.services.references import known_keys, resolve_keys
+from scoring.protocols import PROTOCOLS
+from scoring.reading.text.dialect import trimmed
+
+from .figures import MISSING, figures_in_words, identity, read_figures
+
+REQUIRED = ("board", "method", "src")
+TEXT = ("method", "ref", "src", "note", "description", "code_url")
+METRICS = {metric.key: metric for protocol in PROTOCOLS.values() for metric in protocol.metrics}
+COLUMNS = ("board", *TEXT, *(key for key, metric in METRICS.items() if not metric.derive))
+MOST_ROWS = 2000
+MOST_PROBLEMS = 100
+MOST_BYTES = 2**20
+
+
+def read_reported(content: bytes) -> list[tuple[int, Entry]]:
+    """Unsaved, listed entries with their line numbers. Raises every problem at once."""
+    header, lines = read_sheet(content, "method")
+    columns = _columns(header)
+    if not 0 < len(lines) <= MOST_ROWS:
+        raise ValidationError(
+            f"The file has {len(lines):,} rows below its header; it needs 1 to {MOST_ROWS:,}."
+        )
+    boards = {board.slug: board for board in Board.objects.with_editions()}
+    keys = known_keys()
+    entries, problems = [], []
+    for number, cells in lines:
+        try:
+            entries.append((number, _entry(_named(columns, cells), boards, keys)))
+        except ValidationError as error:
+            problems += [f"Line {number}: {message}" for message in error.messages]
+        if len(problems) >= MOST_PROBLEMS:
+            problems.append(f"The lines after {number} were not checked.")
+            break
+    if problems:
+        raise ValidationError(problems)
+    return entries
+
+
+def _columns(header: list[str]) -> list[str]:
+    headings = {metric.heading.lower(): key for key, metric in METRICS.items()}
+    columns = [headings.get(name.lower(), "_".join(name.lower().rstrip(".").split())) for name in header]
+    problems = [f"The column “{name}” is missing." for name in REQUIRED if name not in columns]
+    for name in filter(None, dict.fromkeys(columns)):
+        if columns.count(name) > 1:
+            problems.append(f"The column “{name}” stands twice.")
+        elif name in METRICS and name not in COLUMNS:
+            problems.append(f"Remove the column “{name}”: the site derives it from the other figures.")
+        elif name not in COLUMNS:
+            near = get_close_matches(name, COLUMNS, 1)
+            hint = f"Is it “{near[0]}”?" if near else f"The columns are {', '.join(COLUMNS)}."
+            problems.append(f"The column “{name}” is unknown. {hint}")
+    if problems:
+        raise ValidationError(problems[:MOST_PROBLEMS])
+    return columns
+
+
+def _named(columns: list[str], cells: list[str]) -> dict[str, str]:
+    if len(cells) > len(columns):
+        raise ValidationError(
+            "It has more cells than the header. Put quotes around a cell that holds a comma."
+        )
+    # A first column with no heading is pandas' row number.
+    if any(cell and not name for name, cell in zip(columns[1:], cells[1:], strict=False)):
+        raise ValidationError("It has a value in a column with no heading.")
+    return dict(zip(columns, cells, strict=False))
+
+
+def _entry(row: dict[str, str], boards: Mapping[str, Board], keys: Mapping[str, Reference]) -> Entry:
+    slug = row.get("board", "")
+    if not (board := boards.get(slug) or boards.get(slug.lower())):
+        raise ValidationError(f"There is no board “{slug}”. Use one of {', '.join(boards)}.")
+    text = {name: row.get(name, "") for name in TEXT} | {"method": " ".join(row.get("method", "").split())}
+    entry = Entry(board=board, origin=Entry.Origin.REPORTED, state=Entry.State.LISTED, **text)
+    foreign = METRICS.keys() - {metric.key for metric in board.protocol.metrics}
+    problems = [
+        f"{board} has no {key}." for key in sorted(foreign) if row.get(key, "").lower() not in MISSING
+    ]
+    if not entry.src:
+        problems.append("src: Give the key of the paper that reports the figures.")
+    for name in ("ref", "src"):
+        try:
+            setattr(entry, name, resolve_keys(text[name], keys))
+        except ValidationError as error:
+            problems += _spelled(error, name)
+    try:
+        entry.printed = read_figures(board, row)
+    except ValidationError as error:
+        problems += _spelled(error)
+    try:
+        entry.clean_fields(exclude=[field.name for field in Entry._meta.fields if field.name not in TEXT])
+    except ValidationError as error:
+        problems += _spelled(error)
+    if problems:
+        raise ValidationError(problems)
+    return entry
+
+
+def _spelled(error: ValidationError, column: str = "") -> list[str]:
+    by_column = error.message_dict if hasattr(error, "error_dict") else {column: error.messages}
+    return [f"{name}: {text}" if name else text for name, texts in by_column.items() for text in texts]
+
+
+Line = tuple[int, list[str]]
+
+
+def _lines(content: bytes) -> list[str]:
+    if len(content) > MOST_BYTES:
+        raise ValidationError("The file is larger than 1 MB. Import it in parts.")
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    if "\ufffd" in text or "\0" in text:
+        raise ValidationError("This is not UTF-8 text. In Excel, choose Save As and “CSV UTF-8”.")
+    return io.StringIO(text, newline=None).readlines()
+
+
+def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Line]:
+    # Strict, or an open quote would swallow the rows below it.
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            if cells := trimmed([cell.strip() for cell in row]):
+                yield start + reader.line_num, cells
+    except csv.Error as error:
+        raise ValidationError(
+            f"Line {start + reader.line_num} is not CSV: {error}. Check the quotes."
+        ) from error
+
+
+def read_sheet(content: bytes, column: str) -> tuple[list[str], list[Line]]:
+    """The header, which is the first row that names `column`, and the numbered rows below it."""
+    lines = _lines(content)
+    for delimiter in ",;\t|":
+        for number, line in enumerate(lines):
+            names = [name.strip(' "\n').lower() for name in line.split(delimiter)]
+            if len(names) > 1 and column in names:
+                (_, header), *rows = _rows(lines, number, delimiter)
+                return header, [row for row in rows if row[1] != header]
+    raise ValidationError(f"No row is a header: none has a column called “{column}”.")
+
+
+@dataclass(frozen=True)
+class Planned:
+    line: int
+    entry: Entry
+    duplicate: bool
+    namesake: bool
+    """The board has the same method with other figures."""
+
+    @property
+    def figures(self) -> str:
+        return figures_in_words(self.entry.printed)
+
+
+def plan(content: bytes) -> list[Planned]:
+    rows = read_reported(content)
+    # Hidden and merged rows count, or a second import would bring them back.
+    stored = Entry.objects.filter(
+        origin=Entry.Origin.REPORTED, board__in={entry.board for _, entry in rows}
+    ).exclude(state__in=[Entry.State.WITHDRAWN, Entry.State.DECLINED])
+    results, methods = set(), set()
+
+    def remember(board: int, method: str, printed: dict[str, str]) -> tuple[bool, bool]:
+        result, name = (board, identity(method, printed)), (board, method.casefold())
+        seen = result in results, name in methods
+        results.add(result)
+        methods.add(name)
+        return seen
+
+    for values in stored.values_list("board", "method", "printed"):
+        remember(*values)
+    return [Planned(line, e, *remember(e.board_id, e.method, e.printed)) for line, e in rows]
+
+
+def import_rows(content: bytes, by: User, why: str) -> list[Entry]:
+    """Add the file's rows, except duplicates."""
+    with changing_tables():
+        entries = [row.entry for row in plan(content) if not row.duplicate]
+        add_entries(entries, by, why)
+    return entries

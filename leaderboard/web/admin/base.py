@@ -1,0 +1,152 @@
+"""The admin of anything that has a history: each write asks why, and can be reverted."""
+
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.db import models
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path, reverse
+
+from leaderboard.core.audit import change, changing_tables
+from leaderboard.core.errors import Refusal
+from leaderboard.reports.audit_log import describe
+from leaderboard.services import undo
+from leaderboard.services.undo import revert
+
+from .confirmation import ask, page, why_field
+
+WHY = ("This change", {"fields": ["why", "version"]})
+
+
+class ForCurators(admin.ModelAdmin):
+    """The site admits only curators, and a superuser may do no more here than they."""
+
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return True
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": str(self.opts.verbose_name_plural).capitalize()})
+
+
+class RecordedForm(forms.ModelForm):
+    why = why_field()
+    version = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["version"] = (
+            str(self.instance.history.latest("history_id").pk) if self.instance.pk else ""
+        )
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        if self.cleaned_data.get("version", "") != self.initial["version"]:
+            raise ValidationError(
+                "This has been changed since you opened it. Open it again, and redo your edit."
+            )
+        for name, value in self.cleaned_data.items():
+            if isinstance(value, str):
+                self.cleaned_data[name] = value.replace("\r\n", "\n")
+        return self.cleaned_data
+
+    def values(self) -> dict[str, Any]:
+        """What the curator has changed."""
+        stored = type(self.instance).objects.filter(pk=self.instance.pk).first()
+        own = {field.name for field in self.instance._meta.fields} & self.cleaned_data.keys()
+        return {
+            name: self.cleaned_data[name]
+            for name in own
+            if not stored or getattr(stored, name) != self.cleaned_data[name]
+        }
+
+
+class RecordedAdmin(ForCurators):
+    form = RecordedForm
+    formfield_overrides = {
+        models.TextField: {"widget": forms.Textarea({"rows": 4, "class": "vLargeTextField"})},
+        models.URLField: {"assume_scheme": "https"},
+    }
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return True
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return bool(obj) and not undo.obstacle(obj)
+
+    def view_on_site(self, obj: Any) -> Any:
+        return obj.get_absolute_url() if hasattr(obj, "get_absolute_url") else None
+
+    def get_urls(self) -> list[Any]:
+        view, name = (
+            self.admin_site.admin_view(self.revert_view),
+            f"leaderboard_{self.opts.model_name}_revert",
+        )
+        return [path("revert/<int:record_id>/", view, name=name), *super().get_urls()]
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if request.method != "POST":
+            return super().changeform_view(request, *args, **kwargs)
+        # Nothing may change between the form's checks and its write.
+        with changing_tables():
+            return super().changeform_view(request, *args, **kwargs)
+
+    def save_model(self, request: Any, obj: Any, form: Any, stored: bool) -> None:
+        if values := form.values():
+            self.write(obj, request.user, form.cleaned_data["why"], **values)
+
+    write = staticmethod(change)
+
+    def delete_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
+        if not (thing := self.get_object(request, object_id)):
+            raise Http404
+        if reason := undo.obstacle(thing):
+            raise Refusal(f"“{thing}” cannot be deleted. {reason}")
+        act = partial(undo.delete, thing, request.user)
+        back = reverse(f"admin:leaderboard_{self.opts.model_name}_changelist")
+        explanation = "You can revert this under Changes."
+        if asking := ask(request, f"Delete “{thing}”", act, back=back, explanation=explanation):
+            return asking
+        messages.success(request, f"Deleted “{thing}”.")
+        return redirect(back)
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        records = self.model.history.filter(id=int(object_id[:18]) if object_id.isdecimal() else 0)
+        shown = Paginator(records.select_related("history_user").order_by("-history_id"), 50).get_page(
+            request.GET.get("page")
+        )
+        if not (changes := describe(list(shown))):
+            raise Http404
+        return page(request, "changes", f"History of “{changes[0].name}”", changes=changes, page=shown)
+
+    def revert_view(self, request: Any, record_id: int) -> HttpResponse:
+        record = get_object_or_404(self.model.history.all(), pk=record_id)
+        [described] = describe([record])
+        act = partial(revert, record, request.user)
+        title = f"Revert a change to “{described.name}”"
+        if asking := ask(request, title, act, back=described.history_url, change=described):
+            return asking
+        messages.success(request, "Reverted.")
+        return redirect(described.history_url)

@@ -1,0 +1,142 @@
+from datetime import date
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from ninja import Field, Query, Router, Schema
+
+from leaderboard.models import Board, Edition
+from leaderboard.reports.history import Event, newest_first
+from leaderboard.reports.table import table_page
+from leaderboard.reports.table_query import TableQuery
+from leaderboard.services.references import cited_publicly
+
+from .auth import PUBLIC
+from .rows import ReferenceOut, RowOut, row_json
+from .shapes import Paged, Paging, address, answers, page_facts, paged
+
+router = Router(tags=["Boards"])
+
+
+class MetricOut(Schema):
+    key: str
+    heading: str
+    group: str
+    description: str
+    formula: str
+
+
+class EditionOut(Schema):
+    name: str
+    truth: Literal["hidden", "public"]
+    truth_version: str
+    images: int
+    words: int
+    max_upload_bytes: int
+    public_files: str = Field(description="A zip of the test ids, the vocabulary and any training labels.")
+    example_file: str
+
+
+class BoardOut(Schema):
+    slug: str
+    url: str
+    title: str
+    dataset: str
+    description: str
+    protocol: str
+    metrics: list[MetricOut]
+    editions: list[EditionOut]
+    open: bool
+    closed_reason: str
+    review: bool
+    quota: int = Field(description="Scored uploads for each user in 24 hours.")
+    synthetic: bool
+
+
+class Boards(Paged):
+    boards: list[BoardOut]
+
+
+class BoardTable(Paged, BoardOut):
+    entries: list[RowOut]
+
+
+class Events(Paged):
+    events: list[Event]
+
+
+class References(Paged):
+    references: list[ReferenceOut]
+
+
+class View(Paging):
+    q: str = Field("", description="Words to find in methods, descriptions, submitters and papers.")
+    origin: Literal["reported", "scored", ""] = ""
+    year_from: int | None = None
+    year_to: int | None = None
+    edition: str = ""
+    outside_data: Literal["yes", "no", "unknown", ""] = ""
+    show: Literal["best", ""] = Field("", description="Only the best entry of each submitter.")
+    as_of: date | None = Field(None, description="The table at the end of that day, UTC.")
+    sort: str = Field(
+        "", description="A metric's key, method, ref, src or year; with a leading - for descending."
+    )
+
+
+def _edition_json(board: Board, edition: Edition) -> dict[str, Any]:
+    truth = edition.current
+    return {
+        "name": edition.name,
+        "truth": "hidden" if truth.hidden else "public",
+        "truth_version": str(truth),
+        "images": truth.images,
+        "words": truth.words,
+        "max_upload_bytes": edition.max_upload_bytes,
+        "public_files": address(reverse("download", args=[board.slug, edition.name, "public.zip"])),
+        "example_file": address(reverse("download", args=[board.slug, edition.name, "example.csv"])),
+    }
+
+
+def _board_json(board: Board) -> dict[str, Any]:
+    return {
+        **{name: getattr(board, name) for name in ("slug", "title", "closed_reason", "review", "synthetic")},
+        "url": address(board.get_absolute_url()),
+        "dataset": board.dataset.name,
+        "description": f"{board.dataset.description} {board.description}".strip(),
+        "protocol": board.protocol_key,
+        "metrics": list(board.protocol.metrics),
+        "editions": [_edition_json(board, edition) for edition in board.ready_editions],
+        "open": not board.closed_reason,
+        "quota": board.daily_quota,
+    }
+
+
+@router.get("/boards", response=answers(Boards), **PUBLIC)
+def list_boards(request: HttpRequest, paging: Query[Paging]) -> Any:
+    """Every board, with its metrics and editions."""
+    boards, facts = paged(request, Board.objects.with_editions(), paging)
+    return {**facts, "boards": [_board_json(board) for board in boards]}
+
+
+@router.get("/boards/{slug}", response=answers(BoardTable), **PUBLIC)
+def get_board(request: HttpRequest, slug: str, view: Query[View]) -> Any:
+    """A board's table. The same parameters work on its page and on its exports, such as /boards/SLUG.csv."""
+    board = get_object_or_404(Board.objects.with_editions(), slug=slug)
+    table = table_page(TableQuery(board, request.user, request.GET), view.page, view.page_size)
+    entries = [row_json(row) for row in table.rows]
+    return {**_board_json(board), **page_facts(request, table.page, view), "entries": entries}
+
+
+@router.get("/boards/{slug}/history", response=answers(Events), **PUBLIC)
+def get_history(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
+    """A board's public change history, the newest first."""
+    events, facts = paged(request, newest_first(get_object_or_404(Board, slug=slug)), paging)
+    return {**facts, "events": events}
+
+
+@router.get("/references", response=answers(References), **PUBLIC)
+def list_references(request: HttpRequest, paging: Query[Paging]) -> Any:
+    """The papers that the tables cite."""
+    references, facts = paged(request, cited_publicly(), paging)
+    return {**facts, "references": references}

@@ -1,0 +1,73 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from leaderboard.core.errors import Refusal
+from leaderboard.models import Entry, Evaluation
+from leaderboard.reports.comparison import Gap, WordWins, compare
+from leaderboard.reports.detail import ResultDetail, result_detail
+from leaderboard.web.requests import SignedInRequest
+
+from .auth import PUBLIC
+from .rows import Metrics
+from .shapes import answers
+
+router = Router(tags=["Analysis"])
+
+
+class Chosen(Schema):
+    id: list[str] = Field(description="Two to five times: an entry's id, or the id of a submission of yours.")
+
+
+class Contender(Schema):
+    id: str
+    method: str = Field(validation_alias="row.method")
+    name: str = Field(description="As the sentences call it: the method, numbered if another has its name.")
+    origin: str = Field(validation_alias="row.origin")
+    metrics: Metrics = Field(validation_alias="row.metrics")
+    listed: bool
+
+
+class Pair(Schema):
+    a: str = Field(validation_alias="a.id")
+    b: str = Field(validation_alias="b.id")
+    gaps: list[Gap] = Field(description="For each metric, a minus b, and the paired test's verdict.")
+    no_test: str = Field(description="Why there is no paired test; empty if there is one.")
+    wins: list[WordWins] = Field(description="The words on which each wins, where the truth is public.")
+
+
+class Comparison(Schema):
+    board: str = Field(validation_alias="board.slug")
+    contenders: list[Contender]
+    pairs: list[Pair]
+
+
+def _detail(evaluation: Evaluation | None) -> ResultDetail:
+    if not evaluation:
+        raise Refusal("Only a result that was scored here has figures beneath its metrics.")
+    if not (detail := result_detail(evaluation)):
+        raise Refusal(
+            "This board's truth is hidden, so only its rounded metrics are given.", "hidden_truth", 403
+        )
+    return detail
+
+
+@router.get("/entries/{int:id}/detail", response=answers(ResultDetail), **PUBLIC)
+def get_entry_detail(request: HttpRequest, id: int) -> Any:
+    """Intervals, the per-word table, the retrieval curve and frequency bands, where the truth is public."""
+    return _detail(get_object_or_404(Entry.objects.visible_to(request.user), pk=id).evaluation)
+
+
+@router.get("/submissions/{id}/detail", response=answers(ResultDetail))
+def get_submission_detail(request: SignedInRequest, id: UUID) -> Any:
+    """The same for one of your submissions."""
+    return _detail(get_object_or_404(request.user.submissions, pk=id).evaluation)
+
+
+@router.get("/compare", response=answers(Comparison), **PUBLIC)
+def compare_results(request: HttpRequest, chosen: Query[Chosen]) -> Any:
+    """Results of one board, each against each."""
+    return compare(request.user, chosen.id)

@@ -1,0 +1,54 @@
+"""Table rows and references as JSON."""
+
+from typing import Literal
+
+from ninja import Field, Schema
+
+from leaderboard.reports.rows import Row
+
+from .shapes import address
+
+Metrics = dict[str, int | float | None]
+
+
+class ReferenceOut(Schema):
+    key: str
+    title: str
+    authors: list[str] = Field(validation_alias="names")
+    year: int
+    venue: str
+    doi: str
+    url: str = Field(validation_alias="link")
+
+
+class RowOut(Schema):
+    id: int
+    url: str
+    method: str
+    origin: Literal["reported", "scored"]
+    metrics: Metrics
+    shown: dict[str, str] = Field(description="Each metric as the table prints it.")
+    derived: list[str] = Field(description="Metrics that the site computed from a paper's other figures.")
+    refs: list[ReferenceOut] = Field(description="Papers that describe the method.")
+    srcs: list[ReferenceOut] = Field(description="Papers that report the figures.")
+    authors: str
+    anonymous: bool
+    waiting: bool = Field(description="Your own entry, which others see once it is approved.")
+    code_url: str
+    description: str
+    note: str
+    outside_data: bool | None
+    year: int | None
+    edition: str
+    attempts: int | None = Field(description="Scored uploads that its owner had made on the board.")
+    short: bool = Field(description="Some images got fewer than five words.")
+
+
+def row_json(row: Row) -> dict[str, object]:
+    return {
+        **vars(row),
+        "url": address(row.url),
+        "metrics": row.metrics,
+        "shown": {cell.metric.key: cell.text for cell in row.cells},
+        "derived": [cell.metric.key for cell in row.cells if cell.derived],
+    }

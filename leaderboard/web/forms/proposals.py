@@ -1,0 +1,79 @@
+"""A researcher proposes a result that a paper reports."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from leaderboard.core.audit import changing_tables
+from leaderboard.core.errors import Refusal
+from leaderboard.models import Board, Entry, User
+from leaderboard.services import entries
+from leaderboard.services.literature.figures import clean_figures, figure_fields, is_stated, typed_metrics
+
+from .entries import DetailsForm, current_details
+from .papers import PaperFields, bibtex_field
+
+
+class ProposalForm(DetailsForm):
+    """A new reported row or, given `entry`, its owner's correction. The paper is its Src."""
+
+    ref_bibtex = bibtex_field("BibTeX of the paper that describes the method")
+    outside_data = forms.NullBooleanField(
+        label="Was outside training data used?",
+        help_text="Pretrained networks and word embeddings count.",
+        widget=forms.RadioSelect(choices=[(False, "No"), (True, "Yes"), ("", "Not stated")]),
+    )
+
+    def __init__(self, board: Board, data: Any = None, entry: Entry | None = None) -> None:
+        self.board, self.entry = board, entry
+        super().__init__(data, initial={**current_details(entry), **self._latest("printed")} if entry else {})
+        self.fields |= figure_fields(board.protocol)
+        # A reported row stands on its paper, which anonymity would hide.
+        del self.fields["anonymous"], self.fields["unpublished"]
+
+    def _latest(self, name: str) -> Any:
+        return (self.entry.proposed or {}).get(name, getattr(self.entry, name)) if self.entry else None
+
+    @property
+    def figures(self) -> list[forms.BoundField]:
+        return [self[metric.key] for metric in typed_metrics(self.board.protocol)]
+
+    def clean(self) -> dict[str, Any]:
+        self.printed = clean_figures(self, self.board)
+        other = PaperFields({"bibtex": self.cleaned_data.get("ref_bibtex", "")})
+        try:
+            self.described_in = other.paper() if other.is_valid() else None
+        except ValidationError as error:
+            self.add_error("ref_bibtex", error)
+        super().clean()
+        if not self.reference and not self.entry:
+            raise ValidationError("Name the paper that reports the figures, as BibTeX or in the fields.")
+        return self.cleaned_data
+
+    def details(self) -> entries.Details:
+        details = {**self.text(), "printed": self.printed}
+        if self.reference:
+            details["src"] = self.reference
+            if self._latest("ref") == self._latest("src"):
+                details["ref"] = self.reference
+        if self.described_in:
+            details["ref"] = self.described_in
+        return details
+
+
+def edit_form(entry: Entry, data: Any = None) -> DetailsForm:
+    if entry.origin == Entry.Origin.REPORTED:
+        return ProposalForm(entry.board, data, entry)
+    return DetailsForm(data, initial=current_details(entry))
+
+
+def propose(board: Board, user: User, form: ProposalForm) -> Entry:
+    """List a valid form's row or, where the board asks for it, put it in the review queue."""
+    details = form.details()
+    with changing_tables():
+        if is_stated(
+            details["method"], details["printed"], Entry.objects.filter(board=board).in_table_for(user)
+        ):
+            raise Refusal(f"{board} has {details['method']} with these figures already.", "duplicate")
+        return entries.offer(Entry(board=board, origin=Entry.Origin.REPORTED, owner=user), user, details)

@@ -1,0 +1,50 @@
+"""Refuses oversized requests before their body is read, and puts refusals and outages into words."""
+
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import filesizeformat
+from django.utils.deprecation import MiddlewareMixin
+
+from leaderboard.core.errors import Refusal
+from leaderboard.models import Edition
+
+from .errors import explain_outage, wrong_method
+
+FORM_BYTES = 2**20
+CURATOR_FORM_BYTES = 256 * 2**20
+UPLOAD_VIEWS = {"submit", "api:submit"}
+
+
+def body_limit(request: HttpRequest) -> int:
+    assert request.resolver_match
+    if request.resolver_match.view_name in UPLOAD_VIEWS:
+        # The board is named inside the body, so here only the roomiest board's limit can apply.
+        editions = Edition.objects.with_truth()
+        return FORM_BYTES + max((edition.max_upload_bytes for edition in editions), default=0)
+    return CURATOR_FORM_BYTES if request.user.is_staff else FORM_BYTES
+
+
+class RequestGuard(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
+            return Refusal("The address holds a null character.", "invalid", 400).response(request)
+        if "Transfer-Encoding" in request.headers:
+            # Django would take the body for empty.
+            message = "Send the request with a Content-Length, not in chunks."
+            return Refusal(message, "length_required", 411).response(request)
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        if length.isdecimal() and int(length) > FORM_BYTES and int(length) > (limit := body_limit(request)):
+            message = f"That is {filesizeformat(length)}, and the limit here is {filesizeformat(limit)}."
+            return Refusal(message, "too_large", 413).response(request)
+        return None
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, Refusal):
+            return exception.response(request)
+        return explain_outage(request, exception)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code >= 400:
+            # Django leaves the part of a file that it was receiving on the disk, until garbage is collected.
+            for handler in request.upload_handlers:
+                handler.upload_interrupted()
+        return wrong_method(request, response["Allow"]) if response.status_code == 405 else response

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+import scoring
+from leaderboard.reports.detail import result_detail
+from leaderboard.services.literature.seed import sandbox_benchmark
+from scoring.synthetic import make_benchmark, make_scores
+from tests.support.making import make_board, make_result, npy
+
+
+def test_the_detail_is_what_the_library_gives(user, sandbox):
+    scores = make_scores(sandbox_benchmark(), seed=1)
+    expected = scoring.score(sandbox_benchmark(), scores)
+    detail = result_detail(make_result(user, sandbox, npy(scores)).evaluation)
+    assert detail.intervals == expected.intervals
+    assert [vars(point) for point in detail.retrieval] == expected.retrieval
+    assert [tuple(vars(word).values()) for word in detail.words] == list(expected.per_word.itertuples())
+
+
+def test_bands_split_the_words_by_training_frequency_and_add_up_to_the_result(user, sandbox):
+    evaluation = make_result(user, sandbox).evaluation
+    detail, benchmark = result_detail(evaluation), sandbox_benchmark()
+    rare, middling, frequent = detail.bands
+    assert rare.most < middling.fewest <= middling.most < frequent.fewest
+    assert all(12 <= band.words <= 15 for band in detail.bands)
+    counts = dict(zip(benchmark.words, np.bincount(benchmark.train.words), strict=True))
+    recalls = [word.recall for word in detail.words if counts[word.word] <= rare.most]
+    assert rare.metrics["recall"] == pytest.approx(np.mean(recalls))
+    total = sum(band.metrics["map"] * band.words for band in detail.bands) / len(detail.words)
+    assert total == pytest.approx(evaluation.exact_metrics["map"])
+
+
+def test_without_training_labels_bands_count_test_images(user):
+    board = make_board(hidden=False, benchmark=make_benchmark(images=60, words=12))
+    detail = result_detail(make_result(user, board).evaluation)
+    assert {band.counted_in for band in detail.bands} == {"test"}
+    assert detail.bands[-1].most == max(word.true for word in detail.words)
+
+
+def test_word_lists_have_no_retrieval_figures(user, sandbox):
+    benchmark = sandbox_benchmark()
+    lists = "".join(f"{image},sky,water,tree,fox,reef\n" for image in benchmark.test.names)
+    detail = result_detail(make_result(user, sandbox, lists.encode()).evaluation)
+    assert (detail.retrieval, detail.intervals["map"], detail.words[0].ap) == ([], None, None)
+
+
+def test_categorization_has_intervals_alone(user):
+    benchmark = make_benchmark(images=60, words=12, categories=10)
+    board = make_board(hidden=False, benchmark=benchmark, protocol_key="categorization")
+    evaluation = make_result(user, board).evaluation
+    detail = result_detail(evaluation)
+    low, high = detail.intervals["accuracy_r1"]
+    assert low < evaluation.exact_metrics["accuracy_r1"] < high
+    assert detail.words == detail.bands == []
+
+
+def test_hidden_truth_has_no_detail(user, hidden):
+    assert result_detail(make_result(user, hidden).evaluation) is None

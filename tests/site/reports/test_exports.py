@@ -1,0 +1,166 @@
+import csv
+import io
+import re
+from datetime import timedelta
+from html import unescape
+
+import pytest
+from django.utils import timezone
+from markdown_it import MarkdownIt
+
+from leaderboard.core.audit import change
+from leaderboard.models import Entry, Reference
+from leaderboard.reports.exports.formats import FORMATS
+from tests.support.crowds import make_crowd
+from tests.support.making import browser_of, make_entry, make_result, make_user
+
+every_format = pytest.mark.parametrize("extension", FORMATS)
+every_table_format = pytest.mark.parametrize("extension", [name for name in FORMATS if name != "bib"])
+
+
+def csv_rows(client, address):
+    return list(csv.DictReader(io.StringIO(client.get(address).content.decode("utf-8-sig"))))
+
+
+def methods(client, address):
+    return [row["method"] for row in csv_rows(client, address)]
+
+
+def test_reported_figures_keep_their_digits_in_the_csv(client):
+    [row] = csv_rows(client, "/boards/corel5k.csv?q=TagProp+SD")
+    figures = [row[key] for key in ("precision", "recall", "f1", "nzr", "map")]
+    assert figures == ["0.30", "0.33", "0.31", "136", ""]
+    assert (row["origin"], row["derived"], row["ref"], row["src"]) == (
+        "reported",
+        "f1",
+        "guillaumin2009",
+        "moran2014",
+    )
+
+
+@every_table_format
+def test_every_format_keeps_printed_digits_and_tells_origins_apart(client, user, sandbox, extension):
+    assert "0.3420" in client.get(f"/boards/psu-categories.{extension}").text
+    assert not re.search('scored[ ,"]', client.get(f"/boards/corel5k.{extension}").text)
+    make_entry(user, sandbox)
+    assert re.search('scored[ ,"]', client.get(f"/boards/sandbox.{extension}").text)
+
+
+def test_an_export_has_all_pages_of_the_view_in_its_order(client, sandbox):
+    make_crowd(sandbox, 130)
+    expected = sorted(f"Method {n}" for n in range(1, 130, 2))
+    assert methods(client, "/boards/sandbox.csv?origin=reported&sort=method&page=2") == expected
+
+
+def test_an_export_as_of_a_day_has_that_days_text(client):
+    entry = Entry.objects.get(board__slug="corel30k")
+    then = timezone.now() - timedelta(days=3)
+    entry.history.update(history_date=then)
+    change(entry, None, "Test", method="Renamed")
+    assert methods(client, f"/boards/corel30k.csv?as_of={then.date()}&entry={entry.pk}") == ["SML"]
+    assert f"annoboard-corel30k-{then.date()}" in client.get(f"/boards/corel30k.tex?as_of={then.date()}").text
+
+
+def test_chosen_rows_have_their_own_best_and_their_own_references(client):
+    chosen = Entry.objects.filter(board__slug="corel5k", method__in=["CRM", "Translation"])
+    query = "&".join(f"entry={entry.pk}" for entry in chosen)
+    assert "| CRM | reported | 1, 2 | 1, 2 | **0.16** |" in client.get(f"/boards/corel5k.md?{query}").text
+    keys = re.findall(r"^@\w+\{(.*),", client.get(f"/boards/corel5k.bib?{query}").text, re.MULTILINE)
+    assert keys[1:] == ["lavrenko2003", "feng2004", "duygulu2002"]
+
+
+@every_table_format
+def test_a_private_result_is_exported_to_its_owner_alone(client, user, sandbox, extension):
+    listed, private = make_entry(user, sandbox), make_result(user, sandbox, method="Secret")
+    address = f"/boards/sandbox.{extension}?entry={private.pk}&entry={listed.pk}"
+    text = browser_of(user).get(address).text
+    assert "Secret" in text and str(private.pk) not in text
+    assert client.get(address).status_code == browser_of(make_user()).get(address).status_code == 404
+    assert "Secret" not in browser_of(user).get(f"/boards/sandbox.{extension}").text
+
+
+def test_a_waiting_row_is_marked_for_its_owner_and_absent_for_others(client, user, reviewed):
+    make_entry(user, reviewed)
+    assert [row["listed"] for row in csv_rows(browser_of(user), "/boards/reviewed.csv")] == ["no"]
+    assert csv_rows(client, "/boards/reviewed.csv") == []
+
+
+def test_a_chosen_row_that_is_not_in_the_table_is_refused(client):
+    assert "There is no result 1 in this table" in client.get("/boards/psu.csv?entry=1").text
+    assert client.get("/boards/psu.xls").status_code == 404
+
+
+@every_format
+def test_an_anonymous_entry_names_nobody(client, user, sandbox, extension):
+    paper = Reference(title="Zed's paper", authors="Zed, A.", year=2020)
+    details = {"authors": "Zed", "code_url": "https://zed.example.org/", "ref": paper}
+    entry = make_entry(user, sandbox, anonymous=True, **details)
+    assert "zed" not in client.get(f"/boards/sandbox.{extension}").text.lower()
+    change(entry, None, "Test", anonymous=False)
+    assert "zed" in client.get(f"/boards/sandbox.{extension}").text.lower()
+
+
+@every_table_format
+def test_hidden_truth_is_exported_to_three_decimals(client, user, hidden, extension):
+    make_entry(user, hidden)
+    assert {
+        len(digits)
+        for digits in re.findall(r"[^.\d]0\.(\d+)", client.get(f"/boards/secret.{extension}").text)
+    } <= {1, 2, 3}
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " \r=1", "a;=1+1", 'a;"=1', "＝1"])
+def test_no_cell_becomes_a_formula(client, text):
+    change(Entry.objects.get(board__slug="psu"), None, "Test", method=text, authors=text, note=text)
+    content = client.get("/boards/psu.csv").content.decode("utf-8-sig")
+    for delimiter in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(content), delimiter=delimiter) for cell in row]
+        assert not [cell for cell in cells if cell.strip(' "').startswith(tuple("=+-@＝"))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a|b \\| `c` *d* _e_ ~~f~~", "[x](http://example.org) ![y](z) <b>&amp;", "# 1. a\n\n- b", "1. first"],
+)
+def test_markdown_stays_text(client, text):
+    entry = change(Entry.objects.get(board__slug="psu"), None, "Test", method=text, note=text)
+    change(Reference.objects.get(key=entry.ref), None, "Test", title=text, authors=text.replace("\n", " "))
+    html = MarkdownIt().enable(["table", "strikethrough"]).render(client.get("/boards/psu.md").text)
+    assert unescape(re.search("<td>(.*?)</td>", html)[1]) == " ".join(text.split())
+    assert set(re.findall(r"<(\w+)", html)) == {
+        "p",
+        "a",
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "th",
+        "td",
+        "strong",
+        "ol",
+        "li",
+    }
+    assert (html.count("<a "), html.count("<ol"), html.count("<td")) == (1, 1, 10)
+
+
+def test_the_json_has_unrounded_figures_and_the_cited_papers(client, user, sandbox):
+    entry = make_entry(user, sandbox, ref="mori1999")
+    document = client.get("/boards/sandbox.json").json()
+    assert document["entries"][0]["metrics"] == entry.evaluation.exact_metrics
+    assert document["references"]["mori1999"]["authors"] == ["Y. Mori", "H. Takahashi", "R. Oka"]
+
+
+def test_the_papers_with_code_table_has_that_formats_shape(client):
+    headings = ["P", "R", "F1", "# words NZR", "MAP (All)", "MAP (NZR)"]
+    row = {
+        "model_name": "SML",
+        "paper_title": "Supervised Learning of Semantic Classes for Image Annotation and Retrieval",
+        "paper_url": "https://doi.org/10.1109/TPAMI.2007.61",
+        "paper_date": "2007-01-01",
+        "metrics": dict(zip(headings, ["0.13", "0.21", "0.16", "424", "0.21", "0.47"], strict=True)),
+        "code_links": [],
+        "uses_additional_data": False,
+    }
+    datasets = [{"dataset": "Corel30k", "sota": {"metrics": headings, "rows": [row]}}]
+    expected = [{"task": "Semantic Image Annotation", "datasets": datasets}]
+    assert client.get("/boards/corel30k.pwc.json").json() == expected

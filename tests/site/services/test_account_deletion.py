@@ -1,0 +1,61 @@
+import pytest
+from django.contrib.admin.models import LogEntry
+
+from leaderboard.core.errors import Refusal
+from leaderboard.core.truth_store import load_truth
+from leaderboard.models import Entry, User
+from leaderboard.services import entries
+from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.accounts import appoint
+from leaderboard.services.entries import merge
+from leaderboard.services.truth import import_truth
+from tests.support.making import make_entry, make_result, make_user, work_off
+from tests.support.tables import methods, report
+
+
+def merge_into(kept, curator, *entries):
+    merge(Entry.objects.filter(pk__in=[entry.pk for entry in entries]), curator, "Duplicate", kept)
+
+
+@pytest.mark.parametrize(
+    "leave", [entries.withdraw, lambda _, user: delete_account(user, user.email, withdraw=True)]
+)
+def test_what_others_lost_to_a_merge_comes_back_when_its_keeper_leaves(user, curator, sandbox, leave):
+    kept, copy = make_entry(user, sandbox, "Keeper"), make_entry(user, sandbox, "Own copy")
+    merge_into(kept, curator, copy, report(sandbox, "From the paper", precision="0.2"))
+    assert methods("sandbox") == ["Keeper"]
+    leave(kept, user)
+    assert methods("sandbox") == ["From the paper"]
+
+
+def test_a_chain_of_merges_outlives_its_middle(user, curator, sandbox, client):
+    first, middle, last = (make_entry(owner, sandbox) for owner in (make_user(), user, make_user()))
+    merge_into(middle, curator, first)
+    merge_into(last, curator, middle)
+    delete_account(user, user.email, withdraw=False)
+    assert client.get(first.get_absolute_url()).url == last.get_absolute_url()
+
+
+def test_leaving_during_a_rescoring_keeps_the_listed_entry_and_ends_the_rescoring(user, hidden):
+    entry, edition = make_entry(user, hidden, "Stays"), hidden.ready_editions[0]
+    make_result(user, hidden)
+    assert import_truth(hidden, "default", load_truth(edition.current), hidden=False, why="Test").next_truth
+    delete_account(user, user.email, withdraw=False)
+    work_off()
+    entry.refresh_from_db()
+    assert (methods("secret"), entry.evaluation.truth.hidden) == (["Stays"], False)
+
+
+def test_the_only_curator_cannot_leave(user, curator):
+    User.objects.curators().exclude(pk=curator.pk).delete()
+    with pytest.raises(Refusal, match="only curator"):
+        delete_account(curator, curator.email, withdraw=False)
+    appoint([user], curator, "Successor")
+    delete_account(curator, curator.email, withdraw=False)
+    assert list(User.objects.curators()) == [user]
+
+
+def test_the_curators_log_forgets_the_address(user, curator):
+    appoint([user], curator, "Helps out")
+    delete_account(user, user.email, withdraw=False)
+    assert LogEntry.objects.get().object_repr == "a deleted account"

@@ -1,0 +1,141 @@
+import io
+import re
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.utils import timezone
+
+from leaderboard.core.audit import change
+from leaderboard.core.errors import Refusal
+from leaderboard.models import Entry, Reference
+from leaderboard.services import entries
+from tests.support.making import browser_of, make_entry, make_result, make_user
+
+PAPER = r"@article{x, author={M{\"u}ller, Ada}, title={A {Secret} Method}, year=2026}"
+
+
+def publish(user, board, **fields):
+    submission = make_result(user, board)
+    response = browser_of(user).post(f"/submissions/{submission.pk}/publish/", {"method": "Mine", **fields})
+    return response, Entry.objects.filter(submission=submission).first()
+
+
+def test_review_applies_to_researchers_on_boards_that_ask_for_it(user, curator, reviewed, sandbox):
+    entries = [make_entry(user, reviewed), make_entry(curator, reviewed), make_entry(user, sandbox)]
+    assert [entry.state for entry in entries] == ["waiting", "listed", "listed"]
+
+
+def test_an_entry_counts_its_owners_scored_attempts(user, sandbox):
+    make_result(user, sandbox)
+    make_result(user, sandbox, b"nonsense")
+    make_result(make_user(), sandbox)
+    assert make_entry(user, sandbox).attempts == 2
+
+
+def test_only_a_scored_result_can_be_published(user, sandbox):
+    with pytest.raises(Refusal, match="this one is rejected"):
+        entries.publish(make_result(user, sandbox, b"nonsense"), user, {})
+
+
+def test_an_edit_of_listed_text_waits_while_the_table_keeps_the_old(user, curator, reviewed, client):
+    entry = change(make_entry(user, reviewed, "Approved"), curator, "Fine", state="listed")
+    browser_of(user).post(f"/entries/{entry.pk}/edit/", {"method": "Spam", "bibtex": PAPER})
+    entry.refresh_from_db()
+    assert (entry.method, entry.state, entry.proposed) == (
+        "Approved",
+        "listed",
+        {"method": "Spam", "ref": Reference.objects.get(added_by=user).key},
+    )
+    assert "Spam" not in client.get("/boards/reviewed/").text + client.get(entry.get_absolute_url()).text
+    assert 'value="Spam"' in browser_of(user).get(f"/entries/{entry.pk}/edit/").text
+    assert entries.revise(entry, user, {"method": "Approved", "ref": ""}).proposed is None
+
+
+def test_adding_a_withdrawn_entry_again_is_reviewed_again(user, curator, reviewed):
+    entry = change(make_entry(user, reviewed), curator, "Fine", state="listed")
+    entries.withdraw(entry, user)
+    assert entries.publish(entry.submission, user, {"method": "Changed"}).state == "waiting"
+
+
+def test_an_owner_cannot_undo_a_curators_hiding(user, curator, sandbox):
+    entry = change(make_entry(user, sandbox), curator, "Spam", state="hidden")
+    for attempt in (
+        lambda: entries.withdraw(entry, user),
+        lambda: entries.publish(entry.submission, user, {}),
+    ):
+        with pytest.raises(Refusal, match="only a curator"):
+            attempt()
+
+
+def test_going_anonymous_is_immediate_and_reaches_past_tables(user, curator, reviewed, client):
+    entry = change(make_entry(user, reviewed, authors="Ada Byron"), curator, "Fine", state="listed")
+    for days, record in enumerate(entry.history.all(), 2):
+        entry.history.filter(pk=record.pk).update(history_date=timezone.now() - timedelta(days=days))
+    past = f"/api/v1/boards/reviewed?as_of={timezone.localdate() - timedelta(days=1)}"
+    assert "Ada Byron" in client.get(past).text
+    entries.revise(entry, user, {"anonymous": True})
+    assert "Ada Byron" not in client.get(past).text + client.get("/api/v1/boards/reviewed").text
+    browser_of(user).post(f"/entries/{entry.pk}/reveal/")
+    assert "Ada Byron" in client.get("/api/v1/boards/reviewed").text
+
+
+def test_naming_an_anonymous_entrys_paper_does_not_reveal_its_authors(user, sandbox):
+    _, blind = publish(user, sandbox, bibtex=PAPER, anonymous="on")
+    _, guess = publish(
+        make_user(), sandbox, paper_title="A Secret Method", paper_authors="B. Curious", paper_year=2026
+    )
+    assert Reference.objects.get(key=blind.ref).names == ["Ada Müller"]
+    assert Reference.objects.get(key=guess.ref).names == ["B. Curious"]
+
+
+def test_a_key_does_not_tell_that_its_author_has_an_unseen_paper(user, sandbox):
+    _, blind = publish(user, sandbox, bibtex=PAPER, anonymous="on")
+    _, guess = publish(make_user(), sandbox, bibtex=PAPER)
+    assert all(re.fullmatch("muller2026[a-z]{3,4}", entry.ref) for entry in (blind, guess))
+
+
+def test_a_paper_that_is_cited_already_is_not_added_twice(user, sandbox):
+    _, entry = publish(
+        user, sandbox, bibtex="@misc{a, author={M. Chen}, title={FAST image tagging.}, year=2013}"
+    )
+    assert entry.ref == "chen2013"
+
+
+@pytest.mark.parametrize("link", ["javascript:alert(1)", "ftp://example.org/code", "data:text/html,x"])
+@pytest.mark.parametrize("field", ["code_url", "paper_url"])
+def test_links_are_http_or_https(user, sandbox, field, link):
+    paper = {"paper_title": "T", "paper_authors": "A. Author", "paper_year": 2020}
+    response, entry = publish(user, sandbox, **paper, **{field: link}, description="Kept")
+    assert (response.status_code, entry) == (422, None)
+    assert "Kept" in response.text
+
+
+def test_changes_are_rate_limited(user, sandbox, settings):
+    settings.ENTRY_CHANGES_PER_HOUR = 2
+    entry = entries.revise(make_entry(user, sandbox), user, {"method": "Second"})
+    with pytest.raises(Refusal, match="too many changes") as refusal:
+        entries.revise(entry, user, {"method": "Third"})
+    assert 3500 < refusal.value.retry_after <= 3600
+
+
+def test_an_anonymous_entry_quotes_nothing_from_inside_its_file(user, sandbox, client):
+    np.savez(file := io.BytesIO(), byron_lab=np.random.default_rng(0).random((200, 40)), epochs=[3])
+    entry = entries.publish(make_result(user, sandbox, file.getvalue()), user, {})
+    addresses = [f"/entries/{entry.pk}/", f"/api/v1/entries/{entry.pk}"]
+    assert all("byron_lab" in client.get(address).text for address in addresses)
+    entries.revise(entry, user, {"anonymous": True})
+    assert not any("byron_lab" in client.get(address).text for address in addresses)
+
+
+def test_past_tables_do_not_keep_the_year_of_an_anonymous_entrys_paper(user, sandbox):
+    entry = entries.revise(make_entry(user, sandbox, ref="mori1999"), user, {"anonymous": True})
+    assert set(entry.history.values_list("year", flat=True)) == {entry.created.year}
+
+
+def test_only_new_text_sends_a_declined_entry_back_to_review(user, curator, reviewed):
+    entry = change(make_entry(user, reviewed), curator, "No", state="declined", verdict="Say more")
+    entry = entries.revise(entry, user, {"anonymous": True})
+    assert (entry.state, entry.verdict) == ("declined", "Say more")
+    entry = entries.revise(entry, user, {"description": "More"})
+    assert (entry.state, entry.verdict) == ("waiting", "")

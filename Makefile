@@ -1,6 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# The live tests start servers and take long, so they run only with ALL=1.
+TESTS ?= --numprocesses auto --dist loadfile $(if $(ALL),,--quick)
 
 .PHONY: run test lint lock
 

@@ -1,5 +1,6 @@
 """What a test needs from the machine."""
 
+import importlib.util
 import os
 import shutil
 from pathlib import Path
@@ -18,5 +19,20 @@ def program(*names):
     for name in names:
         if found := shutil.which(name, path=path):
             return found
-    stop = pytest.fail if os.environ.get("CI") else pytest.skip
-    return stop(f"{names[0]} is not installed")
+    return _stop(f"{names[0]} is not installed; .ci/run shows how to get it")
+
+
+def library(name):
+    """A Python package that is too large for every developer to install. Missing, it is like a program."""
+    if not importlib.util.find_spec(name):
+        _stop(f"{name} is not installed; run: .venv/bin/pip install {name}")
+    return importlib.import_module(name)
+
+
+def _stop(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def outside_checkout():
+    """An environment in which a command finds only what was installed."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 __all__ = ["Benchmark", "BenchmarkError", "PredictionError", "Result", "load_benchmark", "score"]
 
 # Imported on first use, so that `annoscore --help` and `scoring.protocols` do not wait for NumPy.
-_MODULES = {"Benchmark": "benchmark", "Result": "result", "load_benchmark": "folders", "score": "scorer"}
+_MODULES = {
+    "Benchmark": "benchmarks.model",
+    "Result": "result",
+    "load_benchmark": "loading",
+    "score": "scorer",
+}
 
 if not TYPE_CHECKING:
 

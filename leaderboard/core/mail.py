@@ -1,28 +1,49 @@
-"""Notifications by email."""
+"""Email. The worker sends every letter, so that no page waits for the mail server or fails with it."""
 
-import logging
+import smtplib
 from collections.abc import Iterable
+from functools import partial
 
 from django.conf import settings
-from django.core.mail import send_mass_mail
+from django.core.mail import send_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 
 from leaderboard.models import User
 
-logger = logging.getLogger(__name__)
+from .background import TryAgain, background
+from .errors import Refusal
 
 
 def notify(users: Iterable[User], subject: str, template: str, **context: object) -> None:
-    """Email each user apart, once the change is committed. A mail server's fault never undoes the change."""
+    """Write to each user apart. Nothing is sent if the present transaction is rolled back."""
     body = render_to_string(f"email/{template}.txt", {"site_url": settings.SITE_URL, **context})
     subject = settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + " ".join(subject.split())
-    letters = [(subject, body, None, [user.email]) for user in users]
+    for user in users:
+        queue_letter(user, user.email, subject, body)
 
-    def send() -> None:
-        try:
-            send_mass_mail(letters)
-        except OSError as error:
-            logger.warning("could not send %r: %s", subject, error)
 
-    transaction.on_commit(send)
+def queue_letter(user: User | None, to: str, subject: str, body: str) -> None:
+    if settings.EMAIL_CONFIGURED:
+        send_letter.defer(f"Letter to {to}: {subject}", user, to=to, subject=subject, body=body)
+    else:
+        # With no mail server to wait for, the letter is printed or dropped at once.
+        transaction.on_commit(partial(send_letter.run, to, subject, body), robust=True)
+
+
+@background(tries=12, light=True)
+def send_letter(to: str, subject: str, body: str) -> None:
+    """Twelve tries last for about a day. Only a final refusal of the address or the letter ends them early."""
+    try:
+        send_mail(subject, body, None, [to])
+    except smtplib.SMTPRecipientsRefused as error:
+        raise _answer_as_error(*next(iter(error.recipients.values()))) from error
+    except smtplib.SMTPDataError as error:
+        raise _answer_as_error(error.smtp_code, error.smtp_error) from error
+    except OSError as error:
+        raise TryAgain(f"The mail server did not take it: {error}") from error
+
+
+def _answer_as_error(code: int, text: bytes | str) -> Exception:
+    words = text.decode(errors="replace") if isinstance(text, bytes) else text
+    return (Refusal if code >= 500 else TryAgain)(f"The mail server answered: {code} {words}")

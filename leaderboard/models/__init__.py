@@ -4,6 +4,7 @@ from .entries import Entry
 from .references import Reference
 from .site import Heartbeat, Seeded, TablesVersion
 from .submissions import Evaluation, Job, Submission
+from .tasks import Task
 
 __all__ = [
     "ApiToken",
@@ -18,6 +19,7 @@ __all__ = [
     "Seeded",
     "Submission",
     "TablesVersion",
+    "Task",
     "TruthVersion",
     "User",
 ]

@@ -18,13 +18,14 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from leaderboard.core.storage import stored_names
-from leaderboard.models import Heartbeat, Submission, TruthVersion
+from leaderboard.models import Heartbeat, Submission, Task, TruthVersion
 
 logger = logging.getLogger(__name__)
 
 # A file is stored before its row is committed, so a young one is not yet an orphan.
 GRACE = timedelta(days=1)
 INCOMING_SECONDS = 3600
+KEEP_TASKS = timedelta(days=7)
 
 
 def tidy() -> None:
@@ -43,6 +44,7 @@ def tidy() -> None:
         _delete_older({*uploads, *stored_names("truth")} - files_of(Submission.objects.all()), now - GRACE)
     clear_incoming()
     SessionStore.clear_expired()
+    Task.objects.filter(finished__lt=now - KEEP_TASKS).delete()
     Heartbeat.objects.filter(seen__lt=now - GRACE).delete()
 
 

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from django.db import InterfaceError, OperationalError, close_old_connections
 
 from leaderboard.celery import app
-from leaderboard.services.queue import evaluation, jobs, presence, rescoring
+from leaderboard.core.background import wake
+from leaderboard.models import Job
+from leaderboard.services.queue import evaluation, jobs, leases, presence, rescoring, tasks
 
 from . import housekeeping
 
@@ -23,26 +25,37 @@ def _with_database() -> Iterator[None]:
         logger.warning("waiting for the database: %r", error)
 
 
+def _wake_if_needed() -> None:
+    if jobs.claimable().exists() or tasks.claimable(light=False).exists():
+        wake()
+
+
 @app.task
 @_with_database()
 def work() -> None:
-    if job := jobs.claim(presence.own_name()):
-        if jobs.claimable().exists():
-            jobs.wake()
-        evaluation.run(job)
-        if job.submission.size > jobs.LARGE_BYTES:
-            jobs.wake()  # Another large file may have been waiting for this one.
-        if job.rescore_truth:
-            rescoring.catch_up()
+    """Do one piece of work. Tasks come first: they are few, and a curator is waiting for each."""
+    if task := tasks.claim(presence.own_name(), light=False):
+        _wake_if_needed()
+        tasks.run(task)
+    elif job := jobs.claim(presence.own_name()):
+        _wake_if_needed()
+        _score(job)
+
+
+def _score(job: Job) -> None:
+    evaluation.run(job)
+    if job.submission.size > jobs.LARGE_BYTES:
+        wake()  # Another large file may have been waiting for this one.
+    if job.rescore_truth:
+        rescoring.catch_up()
 
 
 @app.task
 @_with_database()
 def sweep() -> None:
     """Pick up whatever lost its wake-up or its worker."""
-    jobs.release_abandoned()
-    if jobs.claimable().exists():
-        jobs.wake()
+    leases.release_abandoned()
+    _wake_if_needed()
     presence.beat(presence.SWEEP)
     rescoring.catch_up()
 

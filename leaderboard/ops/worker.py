@@ -1,4 +1,4 @@
-"""What a worker does beside its tasks: it stays warm, shows that it is alive, and limits memory.
+"""What a worker does beside scoring: it stays warm, shows that it is alive, sends mail, and limits memory.
 
 Once it has threads, the parent never opens the database: a child forked at that moment would inherit
 SQLite's locks or PostgreSQL's socket.
@@ -7,6 +7,7 @@ SQLite's locks or PostgreSQL's socket.
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -17,10 +18,10 @@ from django.db import connection
 
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition
-from leaderboard.services.queue import presence
+from leaderboard.services.queue import presence, tasks
 from scoring.reading import warm_up
 
-from . import tasks
+from .tasks import sweep, tidy
 
 logger = logging.getLogger(__name__)
 
@@ -33,13 +34,22 @@ def _parse_truth() -> None:
 
 
 def _keep_warm_and_beat() -> None:
+    _parse_truth()
+    presence.beat(presence.own_name())
+
+
+def _run_light_tasks() -> None:
+    while task := tasks.claim(presence.own_name(), light=True):
+        tasks.run(task)
+
+
+def _repeat(step: Callable[[], None], seconds: float) -> None:
     while True:
         try:
-            _parse_truth()
-            presence.beat(presence.own_name())
+            step()
         except DatabaseError:
             connection.close()
-        time.sleep(2)
+        time.sleep(seconds)
 
 
 def _limit_memory() -> None:
@@ -70,11 +80,12 @@ def _warm_up_before_forking(**_: object) -> None:
 
 @signals.worker_process_init.connect
 def _start_child(**_: object) -> None:
-    threading.Thread(target=_keep_warm_and_beat, daemon=True).start()
+    threading.Thread(target=_repeat, args=(_keep_warm_and_beat, 2), daemon=True).start()
+    threading.Thread(target=_repeat, args=(_run_light_tasks, 1), daemon=True).start()
 
 
 @signals.worker_ready.connect
 def _catch_up(**_: object) -> None:
-    tasks.sweep.delay()
+    sweep.delay()
     # A site that never runs for an hour is tidied too.
-    tasks.tidy.apply_async(countdown=60)
+    tidy.apply_async(countdown=60)

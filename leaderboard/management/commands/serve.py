@@ -16,11 +16,11 @@ from gunicorn.app.wsgiapp import run as run_gunicorn
 
 from leaderboard.celery import app
 from leaderboard.management.site_command import alone_in_folder, plain_errors
-from leaderboard.models import Job, User
+from leaderboard.models import User
 from leaderboard.ops.startup import prepare
 from leaderboard.ops.supervisor import STOP_SIGNALS, Supervisor
 from leaderboard.services.accounts import FIRST_CURATOR, make_first_curator
-from leaderboard.services.queue import jobs
+from leaderboard.services.queue import leases
 
 HOST = "127.0.0.1"
 
@@ -85,7 +85,7 @@ class Command(BaseCommand):
             prepare()
             if connection.vendor == "sqlite":
                 # No other machine can be at work on this database, so interrupted jobs need not wait.
-                jobs.release(Job.objects.exclude(worker=""))
+                leases.release_all()
             self._serve(_supervisor(listener, options["workers"]), listener.getsockname()[1])
 
     def _serve(self, supervisor: Supervisor, port: int) -> None:
@@ -106,7 +106,7 @@ class Command(BaseCommand):
                 signal.signal(number, signal.SIG_IGN)
             supervisor.stop()
             with suppress(DatabaseError):
-                jobs.release_abandoned(blameless=True)
+                leases.release_abandoned(blameless=True)
 
     def _announce(self, address: str) -> None:
         # The account is committed only once its password has been shown.

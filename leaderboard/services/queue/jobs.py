@@ -1,23 +1,18 @@
-"""The job queue: who may work on what, and in which order."""
+"""The scoring queue: which upload a worker takes next."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.conf import settings
-from django.db import Error as DatabaseError
-from django.db import connection, transaction
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db import transaction
+from django.db.models import Case, Q, QuerySet, When
 from django.db.models.functions import Now
 
-from leaderboard.celery import app
+from leaderboard.core.background import wake
 from leaderboard.models import Job, Submission
 
 from . import presence
+from .leases import FREE, held, keeping_lease, release, take
 
-logger = logging.getLogger(__name__)
+__all__ = ["claim", "claimable", "enqueue", "finish", "held", "keeping_lease", "release", "wake"]
 
 # A file queues as if it had come a second later for each megabyte: small ones overtake, none starves.
 QUEUE_SECONDS_PER_BYTE = 1e-6
@@ -30,26 +25,8 @@ def enqueue(submission: Submission) -> None:
     transaction.on_commit(wake)
 
 
-def wake() -> None:
-    """Tell a worker to look at the queue. If the broker is down, the next sweep does it."""
-    try:
-        app.send_task("leaderboard.ops.tasks.work", retry=False)
-    except Exception as error:  # Each transport fails in its own way.
-        logger.warning("could not wake a worker: %s", error)
-
-
 def claimable() -> QuerySet[Job]:
-    return Job.objects.filter(Q(lease_until=None) | Q(lease_until__lt=Now()), error="")
-
-
-def held(job: Job) -> QuerySet[Job]:
-    """The job, unless it has been given back or claimed by another worker since."""
-    return Job.objects.filter(pk=job.pk, tries=job.tries, worker=job.worker)
-
-
-def _lease_end() -> object:
-    # The database's clock, since those of several machines differ.
-    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
+    return Job.objects.filter(FREE, error="")
 
 
 def _next() -> Job | None:
@@ -68,8 +45,7 @@ def _next() -> Job | None:
 def claim(worker: str) -> Job | None:
     while job := _next():
         with transaction.atomic():
-            if (held(job) & claimable()).update(tries=job.tries + 1, worker=worker, lease_until=_lease_end()):
-                job.tries, job.worker = job.tries + 1, worker
+            if take(job, claimable(), worker):
                 queued = Submission.objects.filter(pk=job.submission_id, status=Submission.Status.QUEUED)
                 queued.update(status=Submission.Status.SCORING)
                 return job
@@ -80,41 +56,3 @@ def finish(job: Job) -> bool:
     """Take the job off the queue. Of all the workers that ever claimed it, one at most gets True."""
     deleted, _ = held(job).delete()
     return bool(deleted)
-
-
-def release(jobs: QuerySet[Job], after: float = 0, *, blameless: bool = False) -> None:
-    """Give jobs back, behind those that are waiting, so that a file that kills workers holds up no other."""
-    jobs.update(
-        worker="",
-        due=Now(),
-        lease_until=Now() + timedelta(seconds=after) if after else None,
-        tries=F("tries") - int(blameless),
-    )
-
-
-def release_abandoned(*, blameless: bool = False) -> None:
-    """Give back what this machine's dead processes held. Those of other machines lose their leases."""
-    for job in Job.objects.filter(error="").exclude(worker=""):
-        if presence.is_gone(job.worker):
-            logger.warning("submission=%s lost its worker on try %d", job.submission_id, job.tries)
-            release(held(job), blameless=blameless)
-
-
-@contextmanager
-def keeping_lease(job: Job) -> Iterator[None]:
-    """Renew the job's lease for as long as this process lives and works on it."""
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(settings.LEASE_SECONDS / 4):
-            with suppress(DatabaseError):
-                held(job).update(lease_until=_lease_end())
-            connection.close()
-
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()

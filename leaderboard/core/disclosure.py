@@ -1,5 +1,8 @@
 """The one place that decides which of an evaluation's figures may leave the server.
 
+The promise is that, until a row is listed, nothing shown to its owner or a visitor depends on a held-back
+label. So `Submission.evaluation` never holds such figures, and only `row_evaluation_id` lets them out.
+
 Per-word figures locate hidden labels, and so would many digits of an aggregate. For hidden truth, only the
 board's metrics get out, rounded, and tables are ordered by those rounded values.
 """
@@ -12,12 +15,24 @@ from typing import Any
 
 import numpy as np
 
-from leaderboard.models import Edition, Entry, Evaluation
+from leaderboard.models import Edition, Entry, Evaluation, Submission
+from leaderboard.models.submissions import Part
 from scoring.chance import PUBLISHED_DECIMALS
 from scoring.uncertainty import paired_test
 
 # The notice about chance compares at this precision too, or it would tell more than the metrics do.
 HIDDEN_DECIMALS = PUBLISHED_DECIMALS
+
+PART_SENTENCES: dict[str, str] = {
+    Part.WHOLE: "These figures come from all the test images.",
+    Part.FEEDBACK: "These figures come from the feedback part, a secret sample of the test images that is "
+    "for trying things out. A listed row is scored on the other images, so its figures will differ.",
+    Part.HELD_BACK: "These figures come from the held-back part: the test images on which nobody sees a "
+    "score before the row is listed.",
+}
+NO_FIGURES_YET = (
+    "The test labels are hidden and there is no feedback part, so the figures appear once the row is listed."
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +45,22 @@ class Detail:
 class Verdict:
     significant: bool
     p_value: float | None
+
+
+def row_evaluation_id(submission: Submission, *, listed: bool) -> int | None:
+    """The evaluation behind an entry's row. One that is not listed has only what its owner may see."""
+    return submission.listed_evaluation_id if listed else submission.evaluation_id
+
+
+def shown_evaluation(submission: Submission) -> Evaluation | None:
+    """What the owner sees of a submission now: its listed row's figures, or else its private ones."""
+    entry = getattr(submission, "entry", None)
+    return submission.listed_evaluation if entry and entry.is_listed else submission.evaluation
+
+
+def part_sentence(part: str | None) -> str:
+    """Where figures come from, in words for a newcomer. No part means a scored file with no figures yet."""
+    return PART_SENTENCES[part] if part else NO_FIGURES_YET
 
 
 def released_metrics(evaluation: Evaluation) -> dict[str, float | None]:
@@ -76,7 +107,7 @@ def released_verdicts(
             if test
         }
         for a, b in combinations(testable, 2)
-        if a.truth_id == b.truth_id
+        if (a.truth_id, a.part) == (b.truth_id, b.part)
     }
 
 

@@ -1,6 +1,7 @@
 """Truth in private storage, and parsed in memory."""
 
 import hashlib
+import secrets
 from functools import lru_cache
 
 from django.core.files.base import ContentFile
@@ -15,10 +16,12 @@ from .storage import local_copy
 
 def store_truth(edition: Edition, benchmark: Benchmark, *, hidden: bool) -> TruthVersion:
     packed = pack_benchmark(benchmark)
+    sha256 = hashlib.sha256(packed).hexdigest()
     truth, _ = edition.versions.get_or_create(
-        sha256=hashlib.sha256(packed).hexdigest(),
+        sha256=sha256,
         hidden=hidden,
         defaults={
+            "name": secrets.token_hex(6) if hidden else sha256[:12],
             "images": len(benchmark.test.names),
             "train_images": len(benchmark.train.names) if benchmark.train else 0,
             "words": len(benchmark.words),

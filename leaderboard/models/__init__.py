@@ -1,9 +1,9 @@
 from .accounts import ApiToken, User
-from .boards import Board, Dataset, Edition, TruthVersion
+from .boards import Board, Dataset, Edition, TruthDraft, TruthVersion
 from .entries import Entry
 from .references import Reference
 from .site import Heartbeat, Seeded, TablesVersion
-from .submissions import Evaluation, Job, Submission
+from .submissions import Evaluation, Job, Part, Submission
 from .tasks import Task
 
 __all__ = [
@@ -15,11 +15,13 @@ __all__ = [
     "Evaluation",
     "Heartbeat",
     "Job",
+    "Part",
     "Reference",
     "Seeded",
     "Submission",
     "TablesVersion",
     "Task",
+    "TruthDraft",
     "TruthVersion",
     "User",
 ]

@@ -1,3 +1,5 @@
+import uuid
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -7,6 +9,7 @@ from scoring.protocols import PROTOCOLS, Protocol
 from scoring.reading.limits import max_file_bytes
 
 from .audit import recorded_history
+from .fields import validate_link
 
 
 class Dataset(models.Model):
@@ -41,20 +44,33 @@ class Board(models.Model):
         default="annotation",
     )
     description = models.TextField(blank=True, help_text="The split, and anything particular to this table.")
+    caveat = models.TextField(
+        blank=True, help_text="Shown beside the table, such as why its rows are only roughly comparable."
+    )
+    images_url = models.URLField("link to the images", max_length=500, blank=True, validators=[validate_link])
+    labels_url = models.URLField("link to the labels", max_length=500, blank=True, validators=[validate_link])
     vocabulary_size = models.PositiveIntegerField(
         null=True, blank=True, help_text="Bounds reported word counts until the board has truth."
     )
     is_open = models.BooleanField("open for uploads", default=True)
     review = models.BooleanField(
-        default=False, help_text="List a researcher's entry only once it is approved."
+        default=False,
+        help_text="List a researcher's entry only once it is approved. A board's first hidden truth turns "
+        "this on.",
     )
     quota = models.PositiveIntegerField(
         null=True,
         blank=True,
         help_text="Scored uploads for each user in 24 hours. Empty means the site's default.",
     )
+    listing_quota = models.PositiveIntegerField(
+        default=4, help_text="Rows that each user may list in 30 days, where the truth is hidden."
+    )
     no_truth_reason = models.TextField(blank=True, help_text="Shown for as long as the board has no truth.")
     synthetic = models.BooleanField(default=False, help_text="Label the board as made-up data.")
+    group = models.CharField(
+        max_length=100, blank=True, help_text="Boards of one group stand under this heading on the home page."
+    )
     position = models.PositiveIntegerField(
         default=100, help_text="Lower numbers stand first on the home page."
     )
@@ -80,18 +96,25 @@ class Board(models.Model):
         return [edition for edition in self.editions.all() if edition.truth_id]
 
     @property
+    def open_editions(self) -> list["Edition"]:
+        return [edition for edition in self.ready_editions if edition.is_open]
+
+    @property
+    def has_hidden_truth(self) -> bool:
+        return any(edition.current.hidden for edition in self.ready_editions)
+
+    @property
     def closed_reason(self) -> str:
         """Why the board takes no uploads; empty if it does."""
         if not self.ready_editions:
             return self.no_truth_reason or "Its test labels have not been loaded on this site yet."
-        return "" if self.is_open else "The curators have closed it."
+        return "" if self.is_open and self.open_editions else "The curators have closed it."
 
     @property
     def daily_quota(self) -> int:
         if self.quota is not None:
             return self.quota
-        hidden = any(edition.current.hidden for edition in self.ready_editions)
-        return settings.HIDDEN_QUOTA if hidden else settings.PUBLIC_QUOTA
+        return settings.HIDDEN_QUOTA if self.has_hidden_truth else settings.PUBLIC_QUOTA
 
     @property
     def word_count(self) -> int | None:
@@ -108,7 +131,8 @@ class Edition(models.Model):
 
     board = models.ForeignKey(Board, models.PROTECT, related_name="editions")
     name = models.SlugField()
-    # Together these two say which evaluations the table shows. Only `worker.rescoring` changes them.
+    is_open = models.BooleanField("open for uploads", default=True)
+    # Together these two say which evaluations the table shows. Only `queue.rescoring` changes them.
     truth = models.ForeignKey("TruthVersion", models.PROTECT, null=True, related_name="+", editable=False)
     scorer_version = models.PositiveIntegerField(default=0, editable=False)
     next_truth = models.ForeignKey(
@@ -136,17 +160,28 @@ class Edition(models.Model):
         return self.truth
 
     @property
+    def latest(self) -> "TruthVersion":
+        """The truth that is in effect, or will be once the stored files have been rescored."""
+        return self.next_truth or self.current
+
+    @property
     def max_upload_bytes(self) -> int:
         return max_file_bytes(self.current.images, max(self.current.words, self.current.categories))
 
 
 class TruthVersion(models.Model):
-    """An edition's labels at one time, immutable. Making them public or hidden is a new version too."""
+    """An edition's labels at one time, immutable. New visibility or new parts make a new version too."""
 
     edition = models.ForeignKey(Edition, models.PROTECT, related_name="versions")
+    name = models.CharField(
+        max_length=12,
+        default="",
+        help_text="Random for hidden truth, since a hash would confirm a guess of the labels.",
+    )
     sha256 = models.CharField(max_length=64)
     hidden = models.BooleanField()
     images = models.PositiveIntegerField()
+    feedback_images = models.PositiveIntegerField(default=0, help_text="The others are held back.")
     train_images = models.PositiveIntegerField()
     words = models.PositiveIntegerField()
     categories = models.PositiveIntegerField()
@@ -158,8 +193,38 @@ class TruthVersion(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.sha256[:12]
+        return self.name
+
+    @property
+    def feedback_share(self) -> float:
+        return self.feedback_images / self.images
 
     @property
     def path(self) -> str:
         return f"truth/{self.sha256}.zip"
+
+
+class TruthDraft(models.Model):
+    """Labels that a curator has uploaded. A worker reads them, and the curator confirms the preview."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    board = models.ForeignKey(Board, models.CASCADE, related_name="+")
+    edition_name = models.SlugField(db_index=False)
+    filename = models.CharField(max_length=255)
+    hidden = models.BooleanField()
+    feedback_share = models.FloatField(null=True, help_text="Empty keeps the parts, or takes the default.")
+    why = models.TextField()
+    created = models.DateTimeField(default=timezone.now)
+    error = models.TextField(blank=True)
+    preview = models.JSONField(null=True)
+    applied = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.filename
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:truth_draft", args=[self.board.slug, self.id])
+
+    @property
+    def is_pending(self) -> bool:
+        return not self.error and self.preview is None

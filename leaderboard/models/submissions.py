@@ -8,6 +8,14 @@ from .accounts import User
 from .boards import Board, Edition, TruthVersion
 
 
+class Part(models.TextChoices):
+    """Which test images a figure comes from. Hidden truth is in two secret parts, unless its share is 0."""
+
+    WHOLE = "whole", "whole test set"
+    FEEDBACK = "feedback", "feedback part"
+    HELD_BACK = "held-back", "held-back part"
+
+
 class Submission(models.Model):
     """An uploaded file and its state."""
 
@@ -29,10 +37,25 @@ class Submission(models.Model):
     filename = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
     sha256 = models.CharField("SHA-256", max_length=64)
+    threshold = models.FloatField(null=True, help_text="As the submitter gave it, if at all.")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     error = models.TextField(blank=True)
     needs_edition = models.BooleanField(default=False, help_text="Rejected because it fits several editions.")
-    evaluation = models.ForeignKey("Evaluation", models.SET_NULL, null=True, related_name="+")
+    notices = models.JSONField(default=list, help_text="The remarks on the file that depend on no label.")
+    evaluation = models.ForeignKey(
+        "Evaluation",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="What the owner may see without listing it. None for hidden truth with no feedback part.",
+    )
+    listed_evaluation = models.ForeignKey(
+        "Evaluation",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="What its row shows once it is listed. Until then it is for curators alone.",
+    )
     rescore_error = models.TextField(blank=True, help_text="Why a scored file no longer fits its edition.")
     created = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)
@@ -55,6 +78,11 @@ class Submission(models.Model):
     def is_pending(self) -> bool:
         return self.status in self.PENDING
 
+    @property
+    def is_listable(self) -> bool:
+        """Whether it has a score under the truth that its table shows."""
+        return self.status == self.Status.SCORED and not self.rescore_error
+
 
 class Evaluation(models.Model):
     """An immutable result. Its figures leave the server only through `disclosure`."""
@@ -62,21 +90,31 @@ class Evaluation(models.Model):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
     truth = models.ForeignKey(TruthVersion, models.PROTECT, related_name="evaluations")
     scorer_version = models.PositiveIntegerField()
+    part = models.CharField(max_length=10, choices=Part, default=Part.WHOLE)
+    threshold = models.FloatField(null=True, help_text="The one that was used, where the protocol has one.")
     sha256 = models.CharField("file's SHA-256", max_length=64)
     exact_metrics = models.JSONField()
     retrieval = models.JSONField(null=True)
     statistics = models.BinaryField(help_text="Per-word or per-image values, as .npz.")
     notices = models.JSONField()
-    short = models.BooleanField(help_text="Some images got fewer than five words.")
+    short = models.BooleanField(help_text="The file withholds words, so its row gets no rank.")
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["submission", "truth", "scorer_version"], name="evaluation_once")
+            models.UniqueConstraint(
+                fields=["submission", "truth", "scorer_version", "part"], name="evaluation_once"
+            )
         ]
 
     def __str__(self) -> str:
         return f"evaluation {self.pk}"
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it was made with the truth and the scorer that its edition's table shows."""
+        edition = self.truth.edition
+        return (self.truth_id, self.scorer_version) == (edition.truth_id, edition.scorer_version)
 
 
 class Job(models.Model):

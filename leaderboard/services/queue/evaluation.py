@@ -106,7 +106,13 @@ def _end_with(job: Job, evaluation: Evaluation) -> None:
         return
     evaluation.save()
     if not job.rescore_truth:
-        _settle(job, Submission.Status.SCORED, evaluation=evaluation, edition=edition)
+        _settle(
+            job,
+            Submission.Status.SCORED,
+            evaluation=evaluation,
+            listed_evaluation=evaluation,
+            edition=edition,
+        )
 
 
 @transaction.atomic

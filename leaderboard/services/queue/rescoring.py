@@ -71,7 +71,9 @@ def _new_evaluation(edition: Edition) -> QuerySet[Evaluation]:
 
 def _switch(edition: Edition, by: User | None) -> None:
     new = _new_evaluation(edition)
-    _scored(edition).filter(Exists(new)).update(evaluation=Subquery(new.values("pk")), rescore_error="")
+    _scored(edition).filter(Exists(new)).update(
+        evaluation=Subquery(new.values("pk")), listed_evaluation=Subquery(new.values("pk")), rescore_error=""
+    )
     _record_rescore_errors(edition)
     why = f"Scored against truth version {edition.next_truth} with scorer version {SCORER_VERSION}"
     change(edition, by, why, truth=edition.next_truth, next_truth=None, scorer_version=SCORER_VERSION)

@@ -1,0 +1,158 @@
+import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+import uuid
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('leaderboard', '0003_background_tasks'),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='TruthDraft',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('edition_name', models.SlugField(db_index=False)),
+                ('filename', models.CharField(max_length=255)),
+                ('hidden', models.BooleanField()),
+                ('feedback_share', models.FloatField(help_text='Empty keeps the parts, or takes the default.', null=True)),
+                ('why', models.TextField()),
+                ('created', models.DateTimeField(default=django.utils.timezone.now)),
+                ('error', models.TextField(blank=True)),
+                ('preview', models.JSONField(null=True)),
+                ('applied', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.RemoveConstraint(
+            model_name='evaluation',
+            name='evaluation_once',
+        ),
+        migrations.AddField(
+            model_name='board',
+            name='caveat',
+            field=models.TextField(blank=True, help_text='Shown beside the table, such as why its rows are only roughly comparable.'),
+        ),
+        migrations.AddField(
+            model_name='board',
+            name='group',
+            field=models.CharField(blank=True, help_text='Boards of one group stand under this heading on the home page.', max_length=100),
+        ),
+        migrations.AddField(
+            model_name='board',
+            name='images_url',
+            field=models.URLField(blank=True, max_length=500, validators=[django.core.validators.URLValidator(message='Enter a link that starts with http:// or https://.', schemes=['http', 'https'])], verbose_name='link to the images'),
+        ),
+        migrations.AddField(
+            model_name='board',
+            name='labels_url',
+            field=models.URLField(blank=True, max_length=500, validators=[django.core.validators.URLValidator(message='Enter a link that starts with http:// or https://.', schemes=['http', 'https'])], verbose_name='link to the labels'),
+        ),
+        migrations.AddField(
+            model_name='board',
+            name='listing_quota',
+            field=models.PositiveIntegerField(default=4, help_text='Rows that each user may list in 30 days, where the truth is hidden.'),
+        ),
+        migrations.AddField(
+            model_name='edition',
+            name='is_open',
+            field=models.BooleanField(default=True, verbose_name='open for uploads'),
+        ),
+        migrations.AddField(
+            model_name='evaluation',
+            name='part',
+            field=models.CharField(choices=[('whole', 'whole test set'), ('feedback', 'feedback part'), ('held-back', 'held-back part')], default='whole', max_length=10),
+        ),
+        migrations.AddField(
+            model_name='evaluation',
+            name='threshold',
+            field=models.FloatField(help_text='The one that was used, where the protocol has one.', null=True),
+        ),
+        migrations.AddField(
+            model_name='historicalboard',
+            name='caveat',
+            field=models.TextField(blank=True, help_text='Shown beside the table, such as why its rows are only roughly comparable.'),
+        ),
+        migrations.AddField(
+            model_name='historicalboard',
+            name='group',
+            field=models.CharField(blank=True, help_text='Boards of one group stand under this heading on the home page.', max_length=100),
+        ),
+        migrations.AddField(
+            model_name='historicalboard',
+            name='images_url',
+            field=models.URLField(blank=True, max_length=500, validators=[django.core.validators.URLValidator(message='Enter a link that starts with http:// or https://.', schemes=['http', 'https'])], verbose_name='link to the images'),
+        ),
+        migrations.AddField(
+            model_name='historicalboard',
+            name='labels_url',
+            field=models.URLField(blank=True, max_length=500, validators=[django.core.validators.URLValidator(message='Enter a link that starts with http:// or https://.', schemes=['http', 'https'])], verbose_name='link to the labels'),
+        ),
+        migrations.AddField(
+            model_name='historicalboard',
+            name='listing_quota',
+            field=models.PositiveIntegerField(default=4, help_text='Rows that each user may list in 30 days, where the truth is hidden.'),
+        ),
+        migrations.AddField(
+            model_name='historicaledition',
+            name='is_open',
+            field=models.BooleanField(default=True, verbose_name='open for uploads'),
+        ),
+        migrations.AddField(
+            model_name='submission',
+            name='listed_evaluation',
+            field=models.ForeignKey(help_text='What its row shows once it is listed. Until then it is for curators alone.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='leaderboard.evaluation'),
+        ),
+        migrations.AddField(
+            model_name='submission',
+            name='notices',
+            field=models.JSONField(default=list, help_text='The remarks on the file that depend on no label.'),
+        ),
+        migrations.AddField(
+            model_name='submission',
+            name='threshold',
+            field=models.FloatField(help_text='As the submitter gave it, if at all.', null=True),
+        ),
+        migrations.AddField(
+            model_name='truthversion',
+            name='feedback_images',
+            field=models.PositiveIntegerField(default=0, help_text='The others are held back.'),
+        ),
+        migrations.AddField(
+            model_name='truthversion',
+            name='name',
+            field=models.CharField(default='', help_text='Random for hidden truth, since a hash would confirm a guess of the labels.', max_length=12),
+        ),
+        migrations.AlterField(
+            model_name='board',
+            name='review',
+            field=models.BooleanField(default=False, help_text="List a researcher's entry only once it is approved. A board's first hidden truth turns this on."),
+        ),
+        migrations.AlterField(
+            model_name='evaluation',
+            name='short',
+            field=models.BooleanField(help_text='The file withholds words, so its row gets no rank.'),
+        ),
+        migrations.AlterField(
+            model_name='historicalboard',
+            name='review',
+            field=models.BooleanField(default=False, help_text="List a researcher's entry only once it is approved. A board's first hidden truth turns this on."),
+        ),
+        migrations.AlterField(
+            model_name='submission',
+            name='evaluation',
+            field=models.ForeignKey(help_text='What the owner may see without listing it. None for hidden truth with no feedback part.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='leaderboard.evaluation'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.UniqueConstraint(fields=('submission', 'truth', 'scorer_version', 'part'), name='evaluation_once'),
+        ),
+        migrations.AddField(
+            model_name='truthdraft',
+            name='board',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='leaderboard.board'),
+        ),
+    ]

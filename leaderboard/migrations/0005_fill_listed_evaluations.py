@@ -1,0 +1,15 @@
+"""Truth that was stored before it could have parts keeps its version's name, and its results their figures."""
+
+from django.db import migrations
+from django.db.models import F
+from django.db.models.functions import Left
+
+
+def fill(apps, schema_editor):
+    apps.get_model("leaderboard", "TruthVersion").objects.update(name=Left("sha256", 12))
+    apps.get_model("leaderboard", "Submission").objects.update(listed_evaluation=F("evaluation"))
+
+
+class Migration(migrations.Migration):
+    dependencies = [("leaderboard", "0004_parts_of_hidden_truth")]
+    operations = [migrations.RunPython(fill, migrations.RunPython.noop)]

@@ -1,7 +1,5 @@
 import django.core.validators
 import django.db.models.deletion
-import django.utils.timezone
-import uuid
 from django.db import migrations, models
 
 
@@ -12,21 +10,6 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.CreateModel(
-            name='TruthDraft',
-            fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('edition_name', models.SlugField(db_index=False)),
-                ('filename', models.CharField(max_length=255)),
-                ('hidden', models.BooleanField()),
-                ('feedback_share', models.FloatField(help_text='Empty keeps the parts, or takes the default.', null=True)),
-                ('why', models.TextField()),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('error', models.TextField(blank=True)),
-                ('preview', models.JSONField(null=True)),
-                ('applied', models.BooleanField(default=False)),
-            ],
-        ),
         migrations.RemoveConstraint(
             model_name='evaluation',
             name='evaluation_once',
@@ -149,10 +132,5 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='evaluation',
             constraint=models.UniqueConstraint(fields=('submission', 'truth', 'scorer_version', 'part'), name='evaluation_once'),
-        ),
-        migrations.AddField(
-            model_name='truthdraft',
-            name='board',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='leaderboard.board'),
         ),
     ]

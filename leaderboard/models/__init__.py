@@ -1,5 +1,5 @@
 from .accounts import ApiToken, User
-from .boards import Board, Dataset, Edition, TruthDraft, TruthVersion
+from .boards import Board, Dataset, Edition, TruthVersion
 from .entries import Entry
 from .references import Reference
 from .site import Heartbeat, Seeded, TablesVersion
@@ -21,7 +21,6 @@ __all__ = [
     "Submission",
     "TablesVersion",
     "Task",
-    "TruthDraft",
     "TruthVersion",
     "User",
 ]

@@ -1,5 +1,3 @@
-import uuid
-
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -202,29 +200,3 @@ class TruthVersion(models.Model):
     @property
     def path(self) -> str:
         return f"truth/{self.sha256}.zip"
-
-
-class TruthDraft(models.Model):
-    """Labels that a curator has uploaded. A worker reads them, and the curator confirms the preview."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    board = models.ForeignKey(Board, models.CASCADE, related_name="+")
-    edition_name = models.SlugField(db_index=False)
-    filename = models.CharField(max_length=255)
-    hidden = models.BooleanField()
-    feedback_share = models.FloatField(null=True, help_text="Empty keeps the parts, or takes the default.")
-    why = models.TextField()
-    created = models.DateTimeField(default=timezone.now)
-    error = models.TextField(blank=True)
-    preview = models.JSONField(null=True)
-    applied = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return self.filename
-
-    def get_absolute_url(self) -> str:
-        return reverse("admin:truth_draft", args=[self.board.slug, self.id])
-
-    @property
-    def is_pending(self) -> bool:
-        return not self.error and self.preview is None

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 
 import scoring
 from scoring.metrics import choice, parallel, ranking
-from scoring.predictions import Predictions
+from scoring.predictions import Kind, Predictions
 from scoring.synthetic import make_benchmark, make_scores
 from tests.scoring.support import benchmark_of, every_order, exact_ap, five_best, labels
 
@@ -72,7 +72,7 @@ def test_a_word_outside_training_takes_a_place_but_is_not_averaged():
 def test_word_lists_have_no_retrieval_figures():
     benchmark = make_benchmark(images=60, words=20)
     scores = make_scores(benchmark)
-    result = score_as_read(benchmark, scores, ranked=False)
+    result = score_as_read(benchmark, scores, kind=Kind.LISTS)
     assert result.metrics == score_as_read(benchmark, scores).metrics | {"map": None, "map_nzr": None}
     assert list(result.units) == ["wH", "wauto", "wC"]
     assert (result.retrieval, result.retrieval_per_word, result.intervals["map"]) == (None, None, None)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...benchmarks.model import Catalog, Indices
 from ...errors import PredictionError
-from ...predictions import TOP, Predictions
+from ...predictions import TOP, Kind, Predictions
 from ..matching import Place
 from ..wording import count, plural, quote, some
 
@@ -45,7 +45,13 @@ def finish(
         notices += (f"All scores are 0 or 1, so the ones were taken as each image's {catalog.label} list.",)
     if values.shape[1] < len(catalog.columns):
         notices += (reduced_vocabulary(catalog, np.arange(0) if columns is None else columns),)
-    return Predictions(catalog, _arrange(values, rows, columns, len(catalog.columns)), ranked, notices)
+    arranged = _arrange(values, rows, columns, len(catalog.columns))
+    return Predictions(catalog, arranged, Kind.SCORES if ranked else Kind.SETS, notices)
+        catalog,
+        _arrange(values, rows, columns, len(catalog.columns)),
+        Kind.SCORES if ranked else Kind.SETS,
+        notices,
+    )
 
 
 def reduced_vocabulary(catalog: Catalog, columns: Indices) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...benchmarks.model import Catalog
 from ...errors import PredictionError
-from ...predictions import TOP, Predictions
+from ...predictions import TOP, Kind, Predictions
 from ..expected import Expected
 from ..matching import Place, Problems, repeats
 from ..names import Names, fold, names_of
@@ -55,7 +55,7 @@ class WordLists:
             notices.append(
                 f"Only the first five {plural(words.noun)} count; {count(longer, 'list')} had more."
             )
-        return Predictions(catalog, scores, ranked=False, notices=tuple(notices))
+        return Predictions(catalog, scores, kind=Kind.LISTS, notices=tuple(notices))
 
 
 def from_rows(rows: Sequence[Sequence[str]], place: Place, expected: Expected) -> WordLists:

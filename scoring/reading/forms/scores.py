@@ -47,11 +47,6 @@ def finish(
         notices += (reduced_vocabulary(catalog, np.arange(0) if columns is None else columns),)
     arranged = _arrange(values, rows, columns, len(catalog.columns))
     return Predictions(catalog, arranged, Kind.SCORES if ranked else Kind.SETS, notices)
-        catalog,
-        _arrange(values, rows, columns, len(catalog.columns)),
-        Kind.SCORES if ranked else Kind.SETS,
-        notices,
-    )
 
 
 def reduced_vocabulary(catalog: Catalog, columns: Indices) -> str:

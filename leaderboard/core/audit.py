@@ -1,92 +1,126 @@
-"""Every write to what the tables show goes through here, and is recorded with who made it and why."""
+"""Every write to what the tables show goes through here, and is recorded with who made it and why.
+
+All that is written inside one outermost `changing_tables` or `recording` block is one `Action`, which
+curators see as one item and undo as a whole.
+"""
 
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.utils import timezone
-from simple_history.utils import bulk_create_with_history
 
-from leaderboard.models import Entry, Seeded, TablesVersion, User
+from leaderboard.models import Action, Entry, Seeded, TablesVersion, User
 
-from .derived import DERIVED, derive
+from .derived import derive
+from .errors import Refusal
 
 M = TypeVar("M", bound=models.Model)
-BATCH = 900
+BATCH = 500
+
+_current: ContextVar[Action | None] = ContextVar("action", default=None)
 
 
 @contextmanager
-def changing_tables() -> Iterator[None]:
+def changing_tables() -> Iterator[Action]:
     """A transaction that outdates every cached page. Its lock also puts such transactions in single file."""
-    with transaction.atomic():
-        token = uuid.uuid4().hex
-        if not TablesVersion.objects.update(token=token):
-            TablesVersion.objects.get_or_create(pk=1, defaults={"token": token})
-        yield
+    outer = _current.get()
+    action = outer or Action()
+    stored, reset = action.pk, _current.set(action)
+    try:
+        with transaction.atomic():
+            if not outer:
+                token = uuid.uuid4().hex
+                if not TablesVersion.objects.update(token=token):
+                    TablesVersion.objects.get_or_create(pk=1, defaults={"token": token})
+                # Taken under the lock, so that actions are dated in the order in which they took effect.
+                action.when = timezone.now()
+            yield action
+    except BaseException:
+        action.pk = stored
+        raise
+    finally:
+        _current.reset(reset)
+
+
+@contextmanager
+def recording(what: str, by: User | None, why: str) -> Iterator[Action]:
+    """`changing_tables`, which also describes the action, unless an outer block or earlier write has."""
+    with changing_tables() as action:
+        if action.what:
+            yield action
+            return
+        if by and not User.objects.filter(pk=by.pk).exists():
+            raise Refusal("This account has been deleted.", "unauthorized", 401)
+        action.what, action.by, action.by_curator, action.why = what, by, bool(by and by.is_staff), why
+        try:
+            yield action
+        finally:
+            if not action.pk:
+                action.what = ""
+
+
+def _stored(action: Action) -> Action:
+    """An action is stored with its first write, so that one which changes nothing leaves no trace."""
+    if not action.pk:
+        action.save()
+    return action
 
 
 def change(thing: M, by: User | None, why: str, **values: object) -> M:
-    """Save a new dataset, board, edition, reference or entry, or set `values` on a stored one."""
-    with changing_tables():
-        if thing.pk:
+    """Save a new dataset, board, edition or reference, or set `values` on a stored one."""
+    is_new = thing._state.adding
+    with recording("Added" if is_new else "Edited", by, why) as action:
+        if not is_new:
             # Saving writes every field, and someone may have changed the others meanwhile.
             thing.refresh_from_db()
-        for name, value in {**values, "_history_user": by, "_change_reason": why}.items():
+        for name, value in values.items():
             setattr(thing, name, value)
         if isinstance(thing, Entry):
             derive([thing])
+        vars(thing).update(_action=_stored(action), _history_user=by, _change_reason=why)
         thing.save()
     return thing
 
 
-def change_entries(entries: Sequence[Entry], by: User | None, why: str, fields: Sequence[str] = ()) -> None:
-    """Save `fields` of many entries, which the caller has read inside `changing_tables`."""
-    with changing_tables():
+def remove(thing: models.Model, by: User | None, why: str) -> None:
+    """Delete something that has a history, which stays."""
+    with recording("Deleted", by, why) as action:
+        vars(thing).update(_action=_stored(action), _history_user=by, _change_reason=why)
+        thing.delete()
+
+
+def save_entries(entries: Sequence[Entry], transition: str, by: User | None, why: str) -> None:
+    """Store and record entries that are all new, or all read under the lock, for `services.lifecycle`."""
+    if not entries:
+        return
+    is_new = entries[0]._state.adding
+    fields = [field.name for field in Entry._meta.fields if not field.primary_key]
+    # Overwriting rows by inserting them again is many times faster than `bulk_update`.
+    overwrite: dict[str, Any] = {"update_conflicts": True, "unique_fields": ["id"], "update_fields": fields}
+    with recording("Added" if is_new else "Edited", by, why) as action:
         derive(entries)
-        _update(entries, [*fields, *DERIVED])
-        for start in range(0, len(entries), BATCH):
-            _record([entry.pk for entry in entries[start : start + BATCH]], by, why)
+        Entry.objects.bulk_create(entries, BATCH, **({} if is_new else overwrite))
+        Entry.history.bulk_history_create(
+            entries,
+            BATCH,
+            update=not is_new,
+            default_user=by,
+            default_change_reason=why,
+            default_date=action.when,
+            custom_historical_attrs={"action": _stored(action), "transition": transition},
+        )
 
 
-# These two are plain SQL, since the ORM's bulk writes spend ten times as long on building their statements,
-# and every other writer waits meanwhile.
-def _update(entries: Sequence[Entry], names: Sequence[str]) -> None:
-    fields: list[Any] = [Entry._meta.get_field(name) for name in names]
-    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
-    with connection.cursor() as cursor:
-        rows = [
-            [
-                *(field.get_db_prep_save(getattr(entry, field.attname), cursor.db) for field in fields),
-                entry.pk,
-            ]
-            for entry in entries
-        ]
-        cursor.executemany(f"UPDATE {Entry._meta.db_table} SET {assignments} WHERE id = %s", rows)
-
-
-def _record(ids: Sequence[int], by: User | None, why: str) -> None:
-    """Copy the stored entries into their history."""
-    history: Any = Entry.history.model
-    copied = [field.attname for field in history.tracked_fields]
-    added = {
-        "history_date": timezone.now(),
-        "history_type": "~",
-        "history_change_reason": why,
-        **({"history_user_id": by.pk} if by else {}),
-    }
-    stored = Entry.objects.filter(pk__in=ids).order_by("id")
-    select, values = stored.values_list(*copied, *map(models.Value, added.values())).query.sql_with_params()
-    columns = ", ".join(f'"{name}"' for name in [*copied, *added])
-    with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {history._meta.db_table} ({columns}) {select}", values)
+def change_entries(entries: Sequence[Entry], by: User | None, why: str, fields: Sequence[str] = ()) -> None:
+    save_entries(entries, "", by, why)
 
 
 def add_entries(entries: Sequence[Entry], by: User | None, why: str) -> None:
-    with changing_tables():
-        derive(entries)
-        bulk_create_with_history(entries, Entry, batch_size=200, default_user=by, default_change_reason=why)
+    save_entries(entries, "", by, why)
 
 
 def values_of(thing: object, names: Iterable[str]) -> dict[str, Any]:

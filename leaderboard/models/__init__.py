@@ -1,4 +1,5 @@
 from .accounts import ApiToken, User
+from .audit import Action
 from .boards import Board, Dataset, Edition, TruthVersion
 from .entries import Entry
 from .references import Reference
@@ -7,6 +8,7 @@ from .submissions import Evaluation, Job, Part, Submission
 from .tasks import Task
 
 __all__ = [
+    "Action",
     "ApiToken",
     "Board",
     "Dataset",

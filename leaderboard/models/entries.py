@@ -10,11 +10,16 @@ from django.utils import timezone
 from simple_history.manager import HistoricalQuerySet
 
 from .accounts import User
-from .audit import recorded_history
+from .audit import Record, recorded_history
 from .boards import Board, Edition
 from .fields import validate_link
 from .references import Reference
-from .submissions import Evaluation, Submission
+from .submissions import Evaluation, Part, Submission
+
+SETUP = ("features", "input_size", "pretraining")
+DESCRIPTIVE = ("authors", "ref", "src", "description", "code_url", "outside_data", *SETUP)
+# What an owner may write, and a curator reviews.
+OWNERS_TEXT = ("method", *DESCRIPTIVE, "printed")
 
 Viewer = User | AnonymousUser
 # A plain False becomes “NOT stale”, with which SQLite sorts the table anew instead of reading its index.
@@ -61,8 +66,15 @@ class PastEntryQuerySet(HistoricalQuerySet, EntryQuerySet):
     pass
 
 
+class EntryRecord(Record):
+    transition = models.CharField(max_length=30, blank=True, help_text="Its name in `services.lifecycle`.")
+
+    class Meta:
+        abstract = True
+
+
 class Entry(models.Model):
-    """A table row. Write it through `changes.change`, and show it through `tables.rows.Row`."""
+    """A table row. Write it through `services.lifecycle`, and show it through `reports.rows.Row`."""
 
     class Origin(models.TextChoices):
         REPORTED = "reported", "reported"
@@ -75,12 +87,15 @@ class Entry(models.Model):
         HIDDEN = "hidden", "hidden by a curator"
         WITHDRAWN = "withdrawn", "withdrawn"
         MERGED = "merged", "merged into another entry"
+        RETRACTED = "retracted", "taken back by a curator"
+        DISQUALIFIED = "disqualified", "disqualified"
 
     board = models.ForeignKey(Board, models.PROTECT, related_name="entries")
     origin = models.CharField(max_length=10, choices=Origin)
-    state = models.CharField(max_length=10, choices=State)
+    state = models.CharField(max_length=12, choices=State)
     owner = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="entries")
     created = models.DateTimeField(default=timezone.now)
+    first_listed = models.DateTimeField(null=True, editable=False)
 
     # What the owner writes.
     method = models.CharField("method name", max_length=100)
@@ -94,6 +109,9 @@ class Entry(models.Model):
     description = models.TextField(max_length=2000, blank=True)
     code_url = models.URLField("code link", max_length=500, blank=True, validators=[validate_link])
     outside_data = models.BooleanField("outside training data", null=True, blank=True)
+    features = models.CharField("features or backbone", max_length=100, blank=True)
+    input_size = models.CharField(max_length=30, blank=True)
+    pretraining = models.CharField("pre-training data", max_length=100, blank=True)
     printed = models.JSONField(default=dict, blank=True, help_text="A reported row's figures, as printed.")
     anonymous = models.BooleanField(default=False)
     proposed = models.JSONField(null=True, blank=True, help_text="The owner's edit, waiting for review.")
@@ -108,11 +126,12 @@ class Entry(models.Model):
     evaluation = models.ForeignKey(Evaluation, models.PROTECT, null=True, blank=True, related_name="+")
     attempts = models.PositiveIntegerField(null=True, blank=True)
 
-    # Derived by `entries.deriving`, so that the database can sort and filter a table.
+    # Derived by `core.derived`, so that the database can sort and filter a table.
     figures = models.JSONField(default=dict, editable=False)
     main_figure = models.FloatField(null=True, editable=False)
     year = models.PositiveSmallIntegerField(null=True, editable=False)
     edition = models.ForeignKey(Edition, models.PROTECT, null=True, editable=False, related_name="entries")
+    part = models.CharField(max_length=10, choices=Part, blank=True, editable=False)
     short = models.BooleanField(default=False, editable=False)
     stale = models.BooleanField(
         default=False,
@@ -120,7 +139,7 @@ class Entry(models.Model):
         help_text="Not scored under the version of its edition that the table shows.",
     )
 
-    history = recorded_history(historical_queryset=PastEntryQuerySet)
+    history = recorded_history(EntryRecord, historical_queryset=PastEntryQuerySet)
     objects = EntryQuerySet.as_manager()
 
     class Meta:
@@ -138,3 +157,7 @@ class Entry(models.Model):
     @property
     def is_listed(self) -> bool:
         return self.state == self.State.LISTED and not self.stale
+
+    def latest(self, name: str) -> Any:
+        """A field as its owner last wrote it, whether or not that has been approved."""
+        return (self.proposed or {}).get(name, getattr(self, name))

@@ -1,6 +1,7 @@
 import re
 from urllib.parse import quote
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
@@ -23,15 +24,18 @@ class Reference(models.Model):
         BOOK = "book", "Book"
         PHDTHESIS = "phdthesis", "PhD thesis"
         MASTERSTHESIS = "mastersthesis", "Master's thesis"
+        THESIS = "thesis", "Thesis"
         TECHREPORT = "techreport", "Technical report"
         MISC = "misc", "Preprint or other"
 
     key = models.CharField(max_length=60, unique=True, validators=[validate_key])
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.MISC)
     title = models.CharField(max_length=400)
-    authors = models.TextField(max_length=4000, help_text="One a line, as “Family, Given”.")
+    authors = models.TextField(max_length=4000, blank=True, help_text="One a line, as “Family, Given”.")
     venue = models.CharField(max_length=300, blank=True, help_text="Journal, conference or university.")
-    year = models.PositiveSmallIntegerField(validators=[MinValueValidator(1900), MaxValueValidator(2100)])
+    year = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1900), MaxValueValidator(2100)]
+    )
     volume = models.CharField(max_length=30, blank=True)
     number = models.CharField(max_length=30, blank=True)
     pages = models.CharField(max_length=30, blank=True)
@@ -54,6 +58,15 @@ class Reference(models.Model):
     def __str__(self) -> str:
         return f"{self.key}: {self.title}"
 
+    def clean(self) -> None:
+        missing = [name for name in ("authors", "year") if not getattr(self, name)]
+        if missing and not (self.kind == self.Kind.MISC and self.url):
+            raise ValidationError(dict.fromkeys(missing, "Only a web page with its link may lack this."))
+
+    @property
+    def families(self) -> list[str]:
+        return [line.partition(",")[0].strip() for line in self.authors.splitlines() if line.strip()]
+
     @property
     def names(self) -> list[str]:
         """The authors as they are read aloud: “Given Family”."""
@@ -65,9 +78,10 @@ class Reference(models.Model):
 
     @property
     def short(self) -> str:
-        families = [line.partition(",")[0].strip() for line in self.authors.splitlines() if line.strip()]
+        """As running text cites it: “Feng et al. (2004)”."""
+        families = self.families or [self.title]
         who = f"{families[0]} et al." if len(families) > 2 or "others" in families else " and ".join(families)
-        return f"{who} ({self.year})"
+        return f"{who} ({self.year})" if self.year else who
 
     @property
     def source(self) -> str:
@@ -75,7 +89,7 @@ class Reference(models.Model):
         kind = self.get_kind_display() if self.kind.endswith("thesis") else ""
         issue = f"{self.volume}({self.number})" if self.number else self.volume
         pages = f"pp. {self.pages}" if self.pages else ""
-        return ", ".join(filter(None, [kind, self.venue, issue, pages, self.address, str(self.year)]))
+        return ", ".join(filter(None, [kind, self.venue, issue, pages, self.address, str(self.year or "")]))
 
     @property
     def link(self) -> str:

@@ -1,23 +1,24 @@
-"""Adding and finding references."""
+"""Adding, finding and merging references."""
 
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from anyascii import anyascii
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
-from leaderboard.core.audit import change, change_entries, changing_tables
+from leaderboard.core.audit import change, change_entries, changing_tables, values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Reference, User
 from scoring.protocols import PROTOCOLS
 
-CORRECTABLE = ("title", "authors", "year", "venue", "volume", "number", "pages", "address", "doi", "url")
+CONTENT = ("kind", "title", "authors", "year", "venue", "volume", "number", "pages", "address", "doi", "url")
 
 
 def cited_keys(values: Mapping[str, Any]) -> Iterator[str]:
@@ -40,21 +41,48 @@ def by_key(keys: Iterable[str]) -> dict[str, Reference]:
     return {reference.key: reference.merged_into or reference for reference in found}
 
 
-def fingerprints(reference: Reference) -> set[str]:
-    """Two references that share one of these are taken for the same paper."""
-    return {re.sub(r"\W", "", slugify(reference.title, allow_unicode=True)), reference.doi.lower()} - {""}
+def content_of(reference: Reference) -> tuple[object, ...]:
+    """Equal for two references that say exactly the same."""
+    return tuple(getattr(reference, name) for name in CONTENT)
 
 
-def find_duplicate(reference: Reference, among: Iterable[Reference]) -> Reference | None:
-    marks = fingerprints(reference)
-    # Different DOIs are different publications, such as a conference paper and its journal version.
-    same = (other for other in among if not (other.doi and reference.doi) or other.doi.lower() in marks)
-    return next((other for other in same if marks & fingerprints(other)), None)
+def _folded(text: str) -> str:
+    """Without accents, capitals and punctuation, except the signs that tell TagProp++ from TagProp."""
+    return re.sub(r"[^a-z0-9+#]", "", anyascii(text).lower())
+
+
+class LikelyDuplicates:
+    """Finds the papers that may be the same as another. That is only ever a suggestion to a person."""
+
+    def __init__(self, references: Iterable[Reference]) -> None:
+        self._by_mark: dict[str, list[Reference]] = defaultdict(list)
+        for reference in references:
+            self.add(reference)
+
+    @staticmethod
+    def _marks(reference: Reference) -> set[str]:
+        """Papers are alike if they share their DOI, or their title and an author."""
+        title, families = _folded(reference.title), set(reference.families) - {"others"} or {""}
+        return {reference.doi.lower(), *(f"{title} {_folded(family)}" for family in families)} - {""}
+
+    def add(self, reference: Reference) -> None:
+        for mark in self._marks(reference):
+            self._by_mark[mark].append(reference)
+
+    def of(self, reference: Reference) -> list[Reference]:
+        """An identical paper comes first."""
+        alike = {other for mark in self._marks(reference) for other in self._by_mark.get(mark, [])}
+        # Different DOIs are different publications, such as a conference paper and its journal version.
+        same = (other for other in alike if len({other.doi.lower(), reference.doi.lower()} - {""}) < 2)
+        return sorted(
+            (other for other in same if other != reference),
+            key=lambda other: (content_of(other) != content_of(reference), other.pk),
+        )
 
 
 def free_key(reference: Reference, ending: str = "") -> str:
-    family = slugify(reference.authors.partition("\n")[0].partition(",")[0]).rpartition("-")[2].strip("_")
-    stem = f"{family[:40] or 'paper'}{reference.year}{ending}"
+    family = slugify(anyascii("".join(reference.families[:1]))).rpartition("-")[2].strip("_")
+    stem = f"{family[:40] or 'paper'}{reference.year or ''}{ending}"
     taken = {
         key.lower() for key in Reference.objects.filter(key__istartswith=stem).values_list("key", flat=True)
     }
@@ -62,25 +90,28 @@ def free_key(reference: Reference, ending: str = "") -> str:
     return next(stem + suffix for suffix in suffixes if stem + suffix not in taken)
 
 
+def offers_for(papers: Iterable[Reference]) -> list[Reference]:
+    """The publicly cited references that may be the same as one of a researcher's own papers."""
+    if not (own := [paper for paper in papers if paper.added_by_id]):
+        return []
+    likely = LikelyDuplicates(cited_publicly())
+    return list(dict.fromkeys(other for paper in own for other in likely.of(paper)))
+
+
 def add_reference(reference: Reference, by: User, entry: Entry) -> Reference:
-    """The stored reference for a paper that a researcher names: one they can see already, or a new one.
+    """Store a paper as a researcher gave it, unless they can see an identical one already.
 
-    Other details for a paper that they added, and that `entry` cites, are a correction. That is stored anew,
-    so that it is reviewed like any edit.
+    A correction is therefore a new reference, and is reviewed like any other edit of the entry.
     """
-    cited = {*cited_keys({"ref": entry.ref, "src": entry.src, "proposed": entry.proposed})}
-
-    def is_corrected(stored: Reference) -> bool:
-        given = (name for name in CORRECTABLE if getattr(reference, name))
-        differs = any(getattr(reference, name) != getattr(stored, name) for name in given)
-        return stored.added_by_id == by.pk and stored.key in cited and differs
-
+    if reference.pk:
+        return reference
+    cited = cited_keys({"ref": entry.ref, "src": entry.src, "proposed": entry.proposed})
     with changing_tables():
-        known = Reference.objects.filter(Q(pk__in=cited_publicly()) | Q(added_by=by), merged_into=None)
-        duplicate = find_duplicate(reference, itertools.filterfalse(is_corrected, known))
+        seen = Q(pk__in=cited_publicly()) | Q(added_by=by) | Q(key__in=list(cited))
+        identical = current_references().filter(seen, **values_of(reference, CONTENT)).first()
         # With the next free letter, a key would tell that an unseen paper of that author and year exists.
         key = free_key(reference, get_random_string(3, "bcdfghjklmnpqrstvwxz"))
-        return duplicate or change(reference, by, "Added with an entry", key=key, added_by=by)
+        return identical or change(reference, by, "Added with an entry", key=key, added_by=by)
 
 
 def known_keys() -> dict[str, Reference]:
@@ -103,19 +134,25 @@ def current_references() -> QuerySet[Reference]:
     return Reference.objects.filter(merged_into=None)
 
 
-def add_references(references: Iterable[Reference], by: User, why: str) -> list[tuple[Reference, bool]]:
-    """Each paper as it is stored, and whether it is new. A key is kept if it is usable and free."""
+def add_references(
+    references: Iterable[Reference], by: User, why: str, anyway: Collection[str] = ()
+) -> list[tuple[Reference, bool]]:
+    """Add a curator's papers. Gives for each either itself and True, or the stored one like it and False.
+
+    A paper that is like a stored one is left out, unless its key is in `anyway` and the two differ.
+    Its key is kept if it is usable and free.
+    """
     outcomes = []
     with changing_tables():
-        known = _by_fingerprint(current_references())
+        likely = LikelyDuplicates(current_references())
         for reference in references:
-            duplicate = _duplicate(reference, known)
-            if not duplicate:
-                key = reference.key if _is_usable(reference.key) else free_key(reference)
-                change(reference, by, why, key=key, added_by=by)
-                for mark in fingerprints(reference):
-                    known[mark].append(reference)
-            outcomes.append((duplicate or reference, not duplicate))
+            alike = likely.of(reference)
+            if alike and (reference.key not in anyway or content_of(alike[0]) == content_of(reference)):
+                outcomes.append((alike[0], False))
+                continue
+            key = reference.key if _is_usable(reference.key) else free_key(reference)
+            likely.add(change(reference, by, why, key=key, added_by=by))
+            outcomes.append((reference, True))
     return outcomes
 
 
@@ -128,24 +165,11 @@ def _is_usable(key: str) -> bool:
     return not Reference.objects.filter(key__iexact=key).exists()
 
 
-def _by_fingerprint(references: Iterable[Reference]) -> dict[str, list[Reference]]:
-    index = defaultdict(list)
-    for reference in references:
-        for mark in fingerprints(reference):
-            index[mark].append(reference)
-    return index
-
-
-def _duplicate(reference: Reference, index: dict[str, list[Reference]]) -> Reference | None:
-    alike = (other for mark in fingerprints(reference) for other in index[mark] if other is not reference)
-    return find_duplicate(reference, alike)
-
-
 def duplicated() -> list[int]:
-    """The ids of references that share their DOI or title with another."""
-    references = list(current_references().only("title", "doi"))
-    index = _by_fingerprint(references)
-    return [reference.pk for reference in references if _duplicate(reference, index)]
+    """The ids of the references that may be the same paper as another."""
+    references = list(current_references())
+    likely = LikelyDuplicates(references)
+    return [reference.pk for reference in references if likely.of(reference)]
 
 
 def edit_reference(reference: Reference, by: User, why: str, **values: object) -> None:

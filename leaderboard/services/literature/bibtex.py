@@ -1,90 +1,109 @@
-"""BibTeX into references."""
+"""BibTeX and biblatex entries as references."""
 
 import calendar
-import html
 import re
-import unicodedata
+from collections.abc import Mapping
 
 from django.core.exceptions import ValidationError
-from pybtex.database import Entry, Person
+from pybtex.database import Entry
 from pybtex.database.input.bibtex import Parser, month_names
 from pybtex.exceptions import PybtexError
-from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
 from leaderboard.models import Reference
 
+from .authors import author_lines
+from .latex import plain
+
+Kind = Reference.Kind
 # Publishers' exports write `month=June` and `month=Sept`, which BibTeX itself does not define.
 MACROS = {**month_names, **{name: name for name in [*calendar.month_name[1:], "Sept"]}}
+OTHER_KINDS = {"conference": Kind.INPROCEEDINGS, "inbook": Kind.INCOLLECTION, "report": Kind.TECHREPORT}
 VENUE_FIELDS = ("journal", "journaltitle", "booktitle", "school", "institution", "howpublished", "publisher")
-# Crossref's titles carry these.
-HTML_TAG = re.compile(r"</?(i|b|em|strong|sub|sup|scp|tt|mml:\w+)( [^<>]*)?>")
-
-# pylatexenc would drop these macros together with their text.
-_context = get_default_latex_context_db()
-_fonts = [MacroTextSpec(name, discard=False) for name in ("texttt", "textsf", "textup", "textmd", "mbox")]
-_context.add_context_category("fonts", macros=_fonts, prepend=True)
 
 
-def plain(latex: str) -> str:
-    latex = re.sub(r"\\?(&#?\w+;)", lambda entity: html.unescape(entity[1]), HTML_TAG.sub("", latex))
-    # People leave these unescaped; LaTeX would take them for a comment, a column break and a formula.
-    special = "%&$" if len(re.findall(r"(?<!\\)\$", latex)) % 2 else "%&"
-    escaped = re.sub(rf"(?<!\\)([{special}])", r"\\\1", latex)
+def parse_bibtex(text: str) -> list[Reference]:
+    """Unsaved references, which `problems_of` can check."""
     try:
-        text = LatexNodes2Text(_context).latex_to_text(escaped)
-    except Exception as error:  # A macro without its arguments fails in many ways.
-        raise ValidationError(
-            f"The LaTeX in “{latex[:60]}” cannot be read. Write it as plain text."
-        ) from error
-    return " ".join(unicodedata.normalize("NFC", text).split())
+        entries = Parser(macros=MACROS, person_fields=()).parse_string(_without_comments(text)).entries
+    except PybtexError as error:
+        raise ValidationError(f"This BibTeX cannot be read: {error}.") from error
+    if not entries:
+        raise ValidationError("This holds no BibTeX entry. One starts like @article{key, …")
+    references, problems = [], []
+    for key, entry in entries.items():
+        try:
+            references.append(_reference(key, entry))
+        except ValidationError as error:
+            problems += [f"{key}: {message}" for message in error.messages]
+    if problems:
+        raise ValidationError(problems)
+    return references
+
+
+def _without_comments(text: str) -> str:
+    """BibTeX itself knows no comments. Inside a field's value, a % is text."""
+    lines, depth, quoted = [], 0, False
+    for line in text.splitlines():
+        end = len(line)
+        for sign in re.finditer(r'[{}"%]', line):
+            if sign[0] == "%" and depth <= 1 and not quoted:
+                end = sign.start()
+                break
+            depth += {"{": 1, "}": -1}.get(sign[0], 0)
+            quoted ^= sign[0] == '"' and depth == 1
+        lines.append(line[:end])
+    return "\n".join(lines)
+
+
+def _reference(key: str, entry: Entry) -> Reference:
+    fields = entry.fields
+
+    def first_of(*names: str) -> str:
+        return next(filter(None, map(fields.get, names)), "")
+
+    year = re.search(r"\d{4}", first_of("year", "date"))
+    preprint = first_of("eprint") if first_of("archiveprefix", "eprinttype").lower() == "arxiv" else ""
+    url = first_of("url")
+    if linked := re.fullmatch(r"\\url\{.*\}", first_of("howpublished")):
+        url = url or linked[0]
+        del fields["howpublished"]
+    return Reference(
+        key=key,
+        kind=_kind(entry.type, fields),
+        title=": ".join(filter(None, [plain(first_of("title")), plain(first_of("subtitle"))])),
+        authors=author_lines(first_of("author", "editor"), bibtex=True),
+        year=int(year[0]) if year else None,
+        venue=plain(first_of(*VENUE_FIELDS, "eventtitle")) or (preprint and f"arXiv:{preprint}"),
+        volume=plain(first_of("volume")),
+        number=plain(first_of("number", "issue")),
+        pages=plain(first_of("pages")),
+        address=plain(first_of("address", "location")),
+        doi=bare_doi(_verbatim(first_of("doi"))),
+        url=_verbatim(url) or (preprint and f"https://arxiv.org/abs/{preprint}"),
+    )
+
+
+def _kind(name: str, fields: Mapping[str, str]) -> str:
+    if name == "thesis":
+        degree = fields.get("type", "").lower()
+        if re.search(r"ph\.? ?d|doctor|dissertation", degree):
+            return Kind.PHDTHESIS
+        return Kind.MASTERSTHESIS if re.search(r"master|mathesis|m\.?sc", degree) else Kind.THESIS
+    return name if name in Kind.values else OTHER_KINDS.get(name, Kind.MISC)
+
+
+def _verbatim(link: str) -> str:
+    return re.sub(r"\\url|[\\{}]", "", re.sub(r"\\textunderscore\s*", "_", link))
 
 
 def bare_doi(text: str) -> str:
     return re.sub(r"^(https?://(dx\.)?doi\.org/|doi:\s*)", "", text.strip(), flags=re.IGNORECASE)
 
 
-def _name(person: Person) -> str:
-    parts = (person.prelast_names + person.last_names, person.lineage_names, person.bibtex_first_names)
-    # A comma inside braces, as in an institution's name, must not read as the one before a given name.
-    return ", ".join(plain(" ".join(part)).replace(",", "") for part in parts if part)
-
-
-def _reference(key: str, entry: Entry) -> Reference:
-    fields = entry.fields
-    kind = {"conference": "inproceedings"}.get(entry.type, entry.type)
-    year = re.search(r"\d{4}", fields.get("year") or fields.get("date", ""))
-    archive = fields.get("archiveprefix") or fields.get("eprinttype", "")
-    preprint = fields.get("eprint", "") if archive.lower() == "arxiv" else ""
-    venues = (plain(fields[name]) for name in VENUE_FIELDS if fields.get(name))
-    return Reference(
-        key=key,
-        kind=kind if kind in Reference.Kind.values else Reference.Kind.MISC,
-        authors="\n".join(map(_name, entry.persons.get("author") or entry.persons.get("editor", []))),
-        venue=next(venues, preprint and f"arXiv:{preprint}"),
-        year=int(year[0]) if year else None,  # type: ignore[misc]  # Validation names what is missing.
-        doi=bare_doi(re.sub(r"[\\{}]", "", fields.get("doi", ""))),
-        url=re.sub(r"\\url|[\\{}]", "", fields.get("url", ""))
-        or (preprint and f"https://arxiv.org/abs/{preprint}"),
-        **{name: plain(fields.get(name, "")) for name in ("title", "volume", "number", "pages", "address")},
-    )
-
-
-def parse_bibtex(text: str) -> list[Reference]:
-    """Unsaved, unvalidated references."""
-    try:
-        entries = Parser(macros=MACROS).parse_string(text).entries
-        references = [_reference(key, entry) for key, entry in entries.items()]
-    except (PybtexError, RecursionError) as error:
-        raise ValidationError(f"This BibTeX cannot be read: {error}.") from error
-    if not references:
-        raise ValidationError("This holds no BibTeX entry. One starts like @article{key, …")
-    return references
-
-
 def problems_of(reference: Reference) -> list[str]:
-    """Its key does not matter: an unusable one is replaced."""
+    """What keeps a paper from being stored. Its key does not matter: an unusable one is replaced."""
     try:
-        reference.clean_fields(exclude=["key", "added_by", "merged_into"])
+        reference.full_clean(exclude=["key", "added_by", "merged_into"])
     except ValidationError as error:
         return [
             f"The paper's {name}: {' '.join(text)}"

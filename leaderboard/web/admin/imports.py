@@ -13,7 +13,7 @@ from leaderboard.models import Reference
 from leaderboard.services.literature import reported
 from leaderboard.services.literature.bibtex import parse_bibtex, problems_of
 from leaderboard.services.literature.reported import COLUMNS, MOST_BYTES
-from leaderboard.services.references import add_references
+from leaderboard.services.references import add_references, content_of
 from leaderboard.web.forms.papers import bibtex_field
 from leaderboard.web.requests import SignedInRequest
 
@@ -64,8 +64,26 @@ class BibtexForm(WhyForm):
 
 
 def bibtex(request: SignedInRequest) -> HttpResponse:
-    form, outcomes = BibtexForm(request.POST or None), []
-    if form.is_valid():
-        outcomes = add_references(form.cleaned_data["bibtex"], request.user, form.cleaned_data["why"])
-        form = BibtexForm()
-    return page(request, "bibtex", "Paste BibTeX", form=form, outcomes=outcomes)
+    form = BibtexForm(request.POST or None)
+    if not form.is_valid():
+        return page(request, "bibtex", "Paste BibTeX", form=form)
+    papers, why = form.cleaned_data["bibtex"], form.cleaned_data["why"]
+    outcomes = add_references(papers, request.user, why, request.POST.getlist("anyway"))
+    results = [
+        {
+            "pasted": paper,
+            "stored": stored,
+            "is_new": is_new,
+            "differs": content_of(paper) != content_of(stored),
+        }
+        for paper, (stored, is_new) in zip(papers, outcomes, strict=True)
+    ]
+    return page(
+        request,
+        "bibtex_outcome",
+        "Pasted papers",
+        outcomes=outcomes,
+        results=results,
+        left_out=any(result["differs"] for result in results),
+        carried=[(name, form.data[name]) for name in form.fields],
+    )

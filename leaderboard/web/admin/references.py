@@ -9,9 +9,8 @@ from django.http import HttpRequest
 from leaderboard.models import Reference
 from leaderboard.reports.differences import paper_in_words
 from leaderboard.services import references
+from leaderboard.services.literature.authors import author_lines
 from leaderboard.services.literature.bibtex import bare_doi
-from leaderboard.services.references import find_duplicate, free_key
-from leaderboard.web.forms.papers import author_lines
 
 from .base import WHY, RecordedAdmin, RecordedForm
 from .confirmation import in_bulk, kept_field
@@ -19,6 +18,7 @@ from .confirmation import in_bulk, kept_field
 
 class ReferenceForm(RecordedForm):
     doi = forms.CharField(label="DOI", required=False, max_length=200, widget=AdminTextInputWidget)
+    anyway = forms.BooleanField(label="Add it even if it is like a stored paper", required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -41,10 +41,16 @@ class ReferenceForm(RecordedForm):
         data = super().clean()
         if self.instance.pk or self.errors:
             return data
-        paper = Reference(**{name: data[name] for name in ("title", "doi", "authors", "year")})
-        if duplicate := find_duplicate(paper, references.current_references()):
-            raise ValidationError(f"This paper is here already, as {duplicate.key}.")
-        data["key"] = data["key"] or free_key(paper)
+        paper = Reference(**{name: data[name] for name in references.CONTENT})
+        if alike := references.LikelyDuplicates(references.current_references()).of(paper):
+            if references.content_of(alike[0]) == references.content_of(paper):
+                raise ValidationError(f"This paper is here already, as {alike[0].key}.")
+            if not data["anyway"]:
+                raise ValidationError(
+                    f"This paper may be here already, as {alike[0].key}: {paper_in_words(alike[0])} "
+                    "If yours is another, tick the box at the end."
+                )
+        data["key"] = data["key"] or references.free_key(paper)
         if Reference.objects.filter(key__iexact=data["key"]).exists():
             self.add_error("key", "Another reference has this key.")
         return data
@@ -54,7 +60,7 @@ class Showing(admin.SimpleListFilter):
     title, parameter_name = "standing", "show"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("duplicates", "Same DOI or title"), ("merged", "Merged into another")]
+        return [("duplicates", "Likely duplicates"), ("merged", "Merged into another")]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
         if self.value() == "duplicates":
@@ -75,6 +81,9 @@ class ReferenceAdmin(RecordedAdmin):
         WHY,
     ]
     write = staticmethod(references.edit_reference)  # type: ignore[assignment]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fieldsets if obj else [*self.fieldsets, (None, {"fields": ["anyway"]})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["key"] if obj else []

@@ -1,17 +1,25 @@
 """Naming a paper in a form."""
 
-import re
+from collections.abc import Mapping
+from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 
-from leaderboard.models import Reference
+from leaderboard.core.audit import values_of
+from leaderboard.models import Entry, Reference
 from leaderboard.models.fields import validate_link
+from leaderboard.reports.differences import paper_in_words
+from leaderboard.services.literature.authors import author_lines, authors_as_typed
 from leaderboard.services.literature.bibtex import bare_doi, parse_bibtex, problems_of
+from leaderboard.services.references import by_key, offers_for
 
-TYPED = ("paper_title", "paper_authors", "paper_year", "paper_venue", "paper_url")
-PARTICLE = re.compile(r"(Van|Von|De|Del|Della|Di|Da|Du|Le|La) ")
-TRAILING_INITIALS = re.compile(r"[^,]+ ([A-Z]\.?){1,2}")
+AS_TYPED = ("title", "year", "venue", "volume", "number", "pages", "address")
+TYPED = tuple(f"paper_{name}" for name in ("authors", "url", "kind", *AS_TYPED))
 
 
 def bibtex_field(
@@ -22,81 +30,97 @@ def bibtex_field(
 
 
 class PaperFields(forms.Form):
-    """A paper, pasted as BibTeX or typed field by field."""
+    """A paper, pasted as BibTeX or typed field by field. The fields show the paper that `entry` has now."""
 
     bibtex = bibtex_field("BibTeX")
     paper_title = forms.CharField(label="Title", required=False, max_length=400)
     paper_authors = forms.CharField(
-        label="Authors", required=False, max_length=2000, help_text="With “and” or a semicolon between them."
+        label="Authors", required=False, max_length=4000, help_text="With “and” or a semicolon between them."
     )
     paper_year = forms.IntegerField(label="Year", required=False)
     paper_venue = forms.CharField(label="Journal or conference", required=False, max_length=300)
     paper_url = forms.CharField(label="Link or DOI", required=False, max_length=500)
+    paper_kind = forms.ChoiceField(label="Kind", required=False, choices=[("", "–"), *Reference.Kind.choices])
+    paper_volume = forms.CharField(label="Volume", required=False, max_length=30)
+    paper_number = forms.CharField(label="Number", required=False, max_length=30)
+    paper_pages = forms.CharField(label="Pages", required=False, max_length=30)
+    paper_address = forms.CharField(label="Place", required=False, max_length=200)
+    offered_paper = forms.ChoiceField(
+        label="The site already lists a paper like this", required=False, widget=forms.RadioSelect, initial=""
+    )
 
-    @property
-    def typed_paper_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in TYPED]
+    def __init__(self, *args: Any, entry: Entry | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.papers = _papers_of(entry) if entry else []
+        self.offers = {paper.key: paper for paper in offers_for(self.papers)}
+        self.fields["offered_paper"].choices = [  # type: ignore[attr-defined]
+            ("", "Keep mine"),
+            *((key, f"Cite this instead: {paper_in_words(paper)}") for key, paper in self.offers.items()),
+        ]
+        shown = _as_fields(self.papers[0]) if len(self.papers) == 1 else {}
+        for name in TYPED:
+            # The page sends back what it showed, so that a tab left open does not restore an older paper.
+            self.fields[name].initial, self.fields[name].show_hidden_initial = shown.get(name), True
 
     def paper(self) -> Reference | None:
-        """The paper, valid but unsaved; None if none is named. For use in `clean`."""
+        """The paper that replaces the present one, if any is named. For use in `clean`."""
         data = self.cleaned_data
-        typed = any(data.get(name) for name in TYPED)
-        if data.get("bibtex") and typed:
+        pasted = data.get("bibtex")
+        typed = any(map(data.get, TYPED)) and any(name in self.changed_data for name in TYPED)
+        if pasted and typed:
             raise ValidationError("Give the paper either as BibTeX or in the fields, not both.")
-        if not data.get("bibtex") and not typed:
-            return None
-        reference, *others = parse_bibtex(data["bibtex"]) if data.get("bibtex") else [self._typed_paper()]
-        if others:
-            raise ValidationError("Paste one BibTeX entry only.")
-        if problems := problems_of(reference):
-            raise ValidationError(problems)
-        return reference
-
-    def _typed_paper(self) -> Reference:
-        data = self.cleaned_data
-        link = bare_doi(data.get("paper_url", ""))
-        is_doi = link.startswith("10.")
-        if link and not is_doi:
-            validate_link(link)
-        return Reference(
-            title=data.get("paper_title", ""),
-            authors=author_lines(data.get("paper_authors", "")),
-            year=data.get("paper_year"),  # type: ignore[misc]  # Validation names what is missing.
-            venue=data.get("paper_venue", ""),
-            doi=link if is_doi else "",
-            url="" if is_doi else link,
-        )
+        if offered := self.offers.get(data.get("offered_paper", "")):
+            if pasted or typed:
+                raise ValidationError("Either change your paper or cite the listed one, not both.")
+            return offered
+        if pasted:
+            return pasted_paper(pasted)
+        return _checked(_typed_paper(data)) if typed else None
 
 
-def author_lines(typed: str) -> str:
-    """Typed names as a reference stores them."""
-    return "\n".join(map(_family_first, _split_names(re.sub(r",?(^| )et al\.?$", " and others", typed))))
+def _papers_of(entry: Entry) -> list[Reference]:
+    """Those that its owner's form is about, in the owner's latest wording."""
+    field = "src" if entry.origin == Entry.Origin.REPORTED else "ref"
+    return list(by_key((entry.proposed or {}).get(field, getattr(entry, field)).split()).values())
 
 
-def _split_names(text: str) -> list[str]:
-    names = []
-    for piece in re.split(r";|\s(?:and|&)\s", text):
-        parts = [part.strip() for part in piece.split(",") if part.strip()]
-        # “Ada Byron, Alan Turing” is two people; “Byron, Ada” and “de Freitas, J. F.” are one.
-        whole = all(" " in part and part[0].isupper() and not part.endswith(".") for part in parts)
-        if whole and not (len(parts) == 2 and PARTICLE.match(parts[0])):
-            names += parts
-        elif len(parts) <= 2:
-            names.append(", ".join(parts))
-        else:
-            raise ValidationError(
-                f"It is unclear how many authors “{piece.strip()}” names. Put “and” between them."
-            )
-    return names
+def pasted_paper(bibtex: str) -> Reference:
+    paper, *others = parse_bibtex(bibtex)
+    if others:
+        raise ValidationError("Paste one BibTeX entry only.")
+    return _checked(paper)
 
 
-def _family_first(name: str) -> str:
-    """As in BibTeX, the family name starts at the first word in lower case, or else is the last."""
-    if TRAILING_INITIALS.fullmatch(name):
-        raise ValidationError(
-            f"It is unclear which part of “{name}” is the family name. Write it as “Family, Given”."
-        )
-    words = name.split()
-    particles = [place for place, word in enumerate(words) if word.islower() and not name.islower()]
-    start = min([*particles, len(words) - 1])
-    return f"{' '.join(words[start:])}, {' '.join(words[:start])}" if start > 0 and "," not in name else name
+def _checked(paper: Reference) -> Reference:
+    if problems := problems_of(paper):
+        raise ValidationError(problems)
+    return paper
+
+
+def _typed_paper(data: Mapping[str, Any]) -> Reference:
+    if missing := [name for name in ("title", "authors", "year") if not data.get(f"paper_{name}")]:
+        raise ValidationError([f"The paper has no {name}." for name in missing])
+    link = bare_doi(data.get("paper_url", ""))
+    is_doi = link.startswith("10.")
+    if link and not is_doi:
+        validate_link(link)
+    return Reference(
+        **{name: data.get(f"paper_{name}", "") for name in AS_TYPED},
+        authors=author_lines(data["paper_authors"]),
+        kind=data.get("paper_kind") or Reference.Kind.MISC,
+        doi=link if is_doi else "",
+        url="" if is_doi else link,
+    )
+
+
+def _as_fields(paper: Reference) -> dict[str, Any]:
+    values = values_of(paper, ["kind", *AS_TYPED])
+    values |= {"authors": authors_as_typed(paper.authors), "url": paper.doi or paper.url}
+    return {f"paper_{name}": value for name, value in values.items()}
+
+
+def offer_duplicate(request: HttpRequest, entry: Entry) -> None:
+    """Tell an owner that the paper they have just named may be one that the site lists already."""
+    if offers := offers_for(_papers_of(entry)):
+        text = 'Your paper is stored as given. If it is the same as {}, <a href="{}">cite that instead</a>.'
+        messages.info(request, format_html(text, offers[0].short, reverse("edit_entry", args=[entry.pk])))

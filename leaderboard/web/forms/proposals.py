@@ -7,12 +7,13 @@ from django.core.exceptions import ValidationError
 
 from leaderboard.core.audit import changing_tables
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Board, Entry, User
+from leaderboard.models import Board, Entry, Reference, User
 from leaderboard.services import entries
 from leaderboard.services.literature.figures import clean_figures, figure_fields, is_stated, typed_metrics
+from leaderboard.services.references import by_key
 
 from .entries import DetailsForm, current_details
-from .papers import PaperFields, bibtex_field
+from .papers import bibtex_field, pasted_paper
 
 
 class ProposalForm(DetailsForm):
@@ -27,7 +28,8 @@ class ProposalForm(DetailsForm):
 
     def __init__(self, board: Board, data: Any = None, entry: Entry | None = None) -> None:
         self.board, self.entry = board, entry
-        super().__init__(data, initial={**current_details(entry), **self._latest("printed")} if entry else {})
+        initial = {**current_details(entry), **self._latest("printed")} if entry else {}
+        super().__init__(data, initial=initial, entry=entry)
         self.fields |= figure_fields(board.protocol)
         # A reported row stands on its paper, which anonymity would hide.
         del self.fields["anonymous"], self.fields["unpublished"]
@@ -39,11 +41,17 @@ class ProposalForm(DetailsForm):
     def figures(self) -> list[forms.BoundField]:
         return [self[metric.key] for metric in typed_metrics(self.board.protocol)]
 
+    @property
+    def method_papers(self) -> list[Reference]:
+        """The row's present Ref., where that is not its Src."""
+        cited = by_key((self._latest("ref") or "").split()).values()
+        return [paper for paper in cited if paper not in self.papers]
+
     def clean(self) -> dict[str, Any]:
         self.printed = clean_figures(self, self.board)
-        other = PaperFields({"bibtex": self.cleaned_data.get("ref_bibtex", "")})
+        pasted = self.cleaned_data.get("ref_bibtex")
         try:
-            self.described_in = other.paper() if other.is_valid() else None
+            self.described_in = pasted_paper(pasted) if pasted else None
         except ValidationError as error:
             self.add_error("ref_bibtex", error)
         super().clean()
@@ -65,7 +73,7 @@ class ProposalForm(DetailsForm):
 def edit_form(entry: Entry, data: Any = None) -> DetailsForm:
     if entry.origin == Entry.Origin.REPORTED:
         return ProposalForm(entry.board, data, entry)
-    return DetailsForm(data, initial=current_details(entry))
+    return DetailsForm(data, initial=current_details(entry), entry=entry)
 
 
 def propose(board: Board, user: User, form: ProposalForm) -> Entry:

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 from leaderboard.models import Entry
 from leaderboard.reports.table import address_in_table
 from leaderboard.services import entries
-from leaderboard.services.references import by_key
 from leaderboard.services.submissions import own_submissions
 from leaderboard.web.forms.entries import DetailsForm, current_details
+from leaderboard.web.forms.papers import offer_duplicate
 from leaderboard.web.forms.proposals import ProposalForm, edit_form
 from leaderboard.web.requests import SignedInRequest
 
@@ -19,10 +19,8 @@ from leaderboard.web.requests import SignedInRequest
 def _details_page(
     request: SignedInRequest, form: DetailsForm, entry: Entry | None, **context: object
 ) -> HttpResponse:
-    reported = isinstance(form, ProposalForm)
-    template, cited = ("literature/propose.html", "src") if reported else ("entries/details.html", "ref")
-    keys = (entry.proposed or {}).get(cited, getattr(entry, cited)).split() if entry else []
-    context |= {"form": form, "entry": entry, "papers": by_key(keys).values()}
+    template = "literature/propose.html" if isinstance(form, ProposalForm) else "entries/details.html"
+    context |= {"form": form, "entry": entry}
     return render(request, template, context, status=422 if form.errors else 200)
 
 
@@ -32,7 +30,7 @@ def publish(request: SignedInRequest, pk: UUID) -> HttpResponse:
     entry = getattr(submission, "entry", None)
     authors = request.user.entries.order_by("id").values_list("authors", flat=True).last()
     initial = current_details(entry) if entry else {"method": submission.method, "authors": authors}
-    form = DetailsForm(request.POST or None, initial=initial)
+    form = DetailsForm(request.POST or None, initial=initial, entry=entry)
     if not form.is_valid():
         return _details_page(request, form, entry, board=submission.board, adding=True)
     entry = entries.publish(submission, request.user, form.details())
@@ -42,6 +40,7 @@ def publish(request: SignedInRequest, pk: UUID) -> HttpResponse:
         messages.success(request, "Added. Only you see the row until a curator approves it.")
     else:
         messages.success(request, "Added to the table.")
+    offer_duplicate(request, entry)
     return redirect(address_in_table(entry, request.user))
 
 
@@ -54,6 +53,8 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     entry = entries.revise(entry, request.user, form.details())
     waits = entry.proposed or entry.state == Entry.State.WAITING
     messages.success(request, "Saved. The new text shows once a curator approves it." if waits else "Saved.")
+    if form.reference:
+        offer_duplicate(request, entry)
     return redirect(entry)
 
 

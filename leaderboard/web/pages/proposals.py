@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board
+from leaderboard.web.forms.papers import offer_duplicate
 from leaderboard.web.forms.proposals import ProposalForm, propose
 from leaderboard.web.requests import SignedInRequest
 
@@ -23,6 +24,7 @@ def propose_page(request: SignedInRequest, slug: str) -> HttpResponse:
                 "It is in the table." if entry.is_listed else "Others see it once a curator approves it."
             )
             messages.success(request, f"Thank you. {outcome}")
+            offer_duplicate(request, entry)
             return redirect(entry)
     context = {"board": board, "form": form}
     return render(request, "literature/propose.html", context, status=422 if form.errors else 200)

@@ -3,8 +3,9 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from leaderboard.services.literature.bibtex import parse_bibtex, plain, problems_of
-from leaderboard.web.forms.papers import author_lines
+from leaderboard.services.literature.authors import author_lines, authors_as_typed
+from leaderboard.services.literature.bibtex import parse_bibtex, problems_of
+from leaderboard.services.literature.latex import plain
 
 SCHOLAR = r"""@inproceedings{yavlinsky2005automated,
   title={Automated image annotation},
@@ -100,6 +101,9 @@ def test_exports_read_right(bibtex, expected):
         (r"{TagProp} $\sigma$ML for \emph{all}", "TagProp σML for all"),
         (r"\texttt{im2tag} in \textsf{C\#} by \mbox{k-NN} and \textsc{Svm}", "im2tag in C# by k-NN and Svm"),
         (r"Tags for $5 each", "Tags for $5 each"),
+        (r"Tags {\textbar} {\textless}5{\textgreater} im\textunderscore tag", "Tags | <5> im_tag"),
+        (r"394{\unicode{8211}}410, Ma\unicode{x142}y", "394–410, Mały"),
+        (r"{\LaTeX} {\bf at} \~{}10 im\-ages", "LaTeX at ~10 images"),
         (r"snake_case \& more", "snake_case & more"),
     ],
 )
@@ -133,7 +137,85 @@ def test_broken_bibtex_is_refused(bibtex):
         ("Laurens van der Maaten & A. Byron", "van der Maaten, Laurens\nByron, A."),
         ("Ada Byron et al.", "Byron, Ada\nothers"),
         ("van Gool, Luc Jan", "van Gool, Luc Jan"),
+        ("Ada Byron, Alan Turing", "Byron, Ada\nTuring, Alan"),
+        ("Ada Byron, Alan Turing et al.", "Byron, Ada\nTuring, Alan\nothers"),
     ],
 )
 def test_typed_authors_are_split_into_people(typed, stored):
     assert author_lines(typed) == stored
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("A. Smith, B. Jones, C. Wu", "Smith, A.\nJones, B.\nWu, C."),
+        ("A. Smith, B. Jones", "Smith, A.\nJones, B."),
+        ("Smith, A., Jones, B.-C., & Wu, C. D.", "Smith, A.\nJones, B.-C.\nWu, C. D."),
+        ("张伟, 李娜", "张伟\n李娜"),
+        ("张伟，李娜、王芳", "张伟\n李娜\n王芳"),
+        ("山田, 太郎 and 鈴木, 花子", "山田, 太郎\n鈴木, 花子"),
+        ("Wei LI and Na WU and Andrew NG", "LI, Wei\nWU, Na\nNG, Andrew"),
+        ("Garcia Marquez, Gabriel Jose and Byron, Ada", "Garcia Marquez, Gabriel Jose\nByron, Ada"),
+        ("Henry Ford Jr. and King, Martin Luther, Jr.", "Ford, Jr., Henry\nKing, Jr., Martin Luther"),
+        ("M&uuml;ller, Ada; {Barnes and Noble}", "Müller, Ada\nBarnes and Noble"),
+        (
+            "family=Maaten, given=Laurens, prefix=van der, useprefix=true and family=Byron, given=Ada",
+            "van der Maaten, Laurens\nByron, Ada",
+        ),
+    ],
+)
+def test_authors_read_alike_typed_and_in_bibtex(written, stored):
+    [paper] = parse_bibtex(f"@misc{{k, author={{{written}}}}}")
+    assert paper.authors == author_lines(written) == author_lines(authors_as_typed(stored)) == stored
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ("author={Ada Byron, Alan Turing}", "one author or two"),
+        ("author={Smith, Jones, Wu}", "how many authors"),
+        ("author={Chan AB and Wu C}", "which part of “Chan AB”"),
+        (r"title={\ourmethod: Tags}", r"\ourmethod is unknown"),
+    ],
+)
+def test_what_would_be_guessed_or_lost_is_refused(fields, cause):
+    with pytest.raises(ValidationError) as caught:
+        parse_bibtex(f"@misc{{k, {fields}}}")
+    assert cause in caught.value.messages[0]
+
+
+@pytest.mark.parametrize(
+    ("degree", "source"),
+    [("phdthesis", "PhD thesis"), ("Master's thesis", "Master's thesis"), ("Habilitation", "Thesis")],
+)
+def test_a_biblatex_thesis_keeps_its_subtitle_degree_and_place(degree, source):
+    [paper] = parse_bibtex(
+        f"@thesis{{k, author={{Lee, Ann}}, title={{Tags}}, subtitle={{A Study}}, type={{{degree}}},"
+        "institution={MIT}, location={Boston}, date={2007-05}}"
+    )
+    assert (paper.title, paper.source) == ("Tags: A Study", f"{source}, MIT, Boston, 2007")
+
+
+def test_comments_are_skipped_and_a_percent_sign_in_a_value_is_not():
+    [paper] = parse_bibtex(
+        """% From ada@example.org {
+        % @misc{old, title={Old}}
+        @misc{k, title={Nearly 100
+          % of Tags}, % or @all
+          % year=1999,
+          journal="50% Journal", year=2020} % end @"""
+    )
+    assert (paper.title, paper.venue, paper.year) == ("Nearly 100 % of Tags", "50% Journal", 2020)
+
+
+def test_only_a_web_page_may_lack_authors_and_year():
+    page, paper = parse_bibtex(
+        r"@misc{a, title={README}, howpublished={\url{https://example.org/a_b}}} @article{b, title={T}}"
+    )
+    assert (problems_of(page), page.link, page.short, page.source) == (
+        [],
+        "https://example.org/a_b",
+        "README",
+        "",
+    )
+    assert problems_of(paper) == ["The paper has no authors.", "The paper has no year."]

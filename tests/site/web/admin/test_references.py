@@ -38,6 +38,23 @@ def test_pasted_papers_keep_usable_keys_and_are_not_added_twice(admin):
     ]
 
 
+def test_a_likely_duplicate_is_offered_and_added_if_it_is_another(admin):
+    first = admin.post("import/bibtex/", bibtex=PASTED, why="New")
+    assert 'name="anyway" value="again"' in first.text
+    for _ in range(2):
+        admin.post("import/bibtex/", **dict(first.context["carried"]), anyway="again")
+    assert [paper.key for paper in Reference.objects.filter(authors__startswith="Byron")] == [
+        "again",
+        "new2020",
+    ]
+
+
+def test_a_shared_title_alone_makes_no_duplicate(admin):
+    pasted = """@phdthesis{lee, author={Lee, A.}, title={Fast Image Tagging}, year=2007}
+    @article{plus, author={Chen, M.}, title={Fast Image Tagging++}, year=2013}"""
+    assert all(new for _, new in admin.post("import/bibtex/", bibtex=pasted, why="New").context["outcomes"])
+
+
 def test_one_bad_entry_stops_the_paste(admin):
     assert (
         "undated: The paper"
@@ -51,6 +68,8 @@ def test_a_paper_is_typed_in_once(admin):
     paper = Reference.objects.get(key="byron2020")
     assert (paper.authors, paper.doi) == ("Byron, Ada\nTuring, Alan", "10.1000/x")
     assert "here already, as byron2020" in admin.post("leaderboard/reference/add/", **FIELDS).text
+    admin.post("leaderboard/reference/add/", **FIELDS, anyway="on")
+    assert Reference.objects.filter(title="Notes").count() == 2
 
 
 def test_the_key_stays_and_a_new_year_reaches_the_entries(admin):

@@ -95,13 +95,6 @@ def test_a_key_does_not_tell_that_its_author_has_an_unseen_paper(user, sandbox):
     assert all(re.fullmatch("muller2026[a-z]{3,4}", entry.ref) for entry in (blind, guess))
 
 
-def test_a_paper_that_is_cited_already_is_not_added_twice(user, sandbox):
-    _, entry = publish(
-        user, sandbox, bibtex="@misc{a, author={M. Chen}, title={FAST image tagging.}, year=2013}"
-    )
-    assert entry.ref == "chen2013"
-
-
 @pytest.mark.parametrize("link", ["javascript:alert(1)", "ftp://example.org/code", "data:text/html,x"])
 @pytest.mark.parametrize("field", ["code_url", "paper_url"])
 def test_links_are_http_or_https(user, sandbox, field, link):

@@ -8,8 +8,12 @@ x-app: &app
     ANNOBOARD_URL: ${ANNOBOARD_URL:?set it in .env}
     SECRET_KEY: ${SECRET_KEY:?set it in .env}
     EMAIL_URL: ${EMAIL_URL:-}
-    DATABASE_URL: postgres://annoboard:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/annoboard
-    REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
+    # The services below, unless .env names others.
+    DATABASE_URL: ${DATABASE_URL:-postgres://annoboard:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/annoboard}
+    REDIS_URL: ${REDIS_URL:-redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0}
+    # Left empty in .env, one would put the files outside their volume, and the other would stop gunicorn.
+    ANNOBOARD_DATA_DIR: ${ANNOBOARD_DATA_DIR:-/data}
+    WEB_CONCURRENCY: ${WEB_CONCURRENCY:-2}
   volumes: ["files:/data"]
   init: true
   cap_drop: [ALL]

@@ -1,6 +1,9 @@
 """Private storage in an S3 bucket."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -9,6 +12,17 @@ from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import ClientError
 from storages.backends.s3 import S3Storage
+
+
+@contextmanager
+def _like_a_disk(name: str) -> Iterator[None]:
+    """Report a missing file as the disk's storage does."""
+    try:
+        yield
+    except ClientError as error:
+        if error.response["ResponseMetadata"]["HTTPStatusCode"] == 404:
+            raise FileNotFoundError(name) from error
+        raise
 
 
 class Storage(S3Storage):
@@ -24,10 +38,16 @@ class Storage(S3Storage):
 
     def download(self, name: str, path: Path) -> None:
         """Unlike `open`, this never holds the whole file in memory."""
-        try:
-            with path.open("wb") as file:
-                self.bucket.download_fileobj(name, file, Config=self.transfer_config)
-        except ClientError as error:
-            if error.response["ResponseMetadata"]["HTTPStatusCode"] == 404:
-                raise FileNotFoundError(name) from error
-            raise
+        with _like_a_disk(name), path.open("wb") as file:
+            self.bucket.download_fileobj(name, file, Config=self.transfer_config)
+
+    def get_modified_time(self, name: str) -> datetime:
+        with _like_a_disk(name):
+            return super().get_modified_time(name)
+
+    def discard_unfinished(self, folder: str, before: datetime) -> None:
+        """A large file is sent in parts. If its process dies, the bucket keeps those, unlisted, for ever."""
+        for upload in self.bucket.multipart_uploads.filter(Prefix=f"{folder}/"):
+            if upload.initiated < before:
+                with suppress(FileNotFoundError), _like_a_disk(upload.object_key):
+                    upload.abort()

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,9 @@ class DiskStorage(FileSystemStorage):
         name = super()._save(name, content)  # type: ignore[misc]
         sync(Path(self.path(name)))
         return name
+
+    def discard_unfinished(self, folder: str, before: datetime) -> None:
+        """Nothing to do: a file that was left half written is in its folder like any other."""
 
 
 @contextmanager

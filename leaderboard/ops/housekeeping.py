@@ -29,7 +29,22 @@ KEEP_TASKS = timedelta(days=7)
 
 
 def tidy() -> None:
-    now = timezone.now()
+    """Do each chore, even if an earlier one fails."""
+    for chore in (_delete_expired_rows, _delete_unscored_files, _delete_orphans, _discard_unfinished):
+        try:
+            chore(timezone.now())
+        except Exception:
+            logger.exception("housekeeping failed in %s", chore.__name__)
+    clear_incoming()
+
+
+def _delete_expired_rows(now: datetime) -> None:
+    SessionStore.clear_expired()
+    Task.objects.filter(finished__lt=now - KEEP_TASKS).delete()
+    Heartbeat.objects.filter(seen__lt=now - GRACE).delete()
+
+
+def _delete_unscored_files(now: datetime) -> None:
     uploads = set(stored_names("uploads"))
     expired = Submission.objects.filter(
         status__in=Submission.UNSCORED, finished__lt=now - timedelta(days=settings.KEEP_REJECTED_DAYS)
@@ -38,14 +53,19 @@ def tidy() -> None:
         if submission.path in uploads:
             default_storage.delete(submission.path)
             logger.info("submission=%s was not scored, and its file is now deleted", submission.id)
+
+
+def _delete_orphans(now: datetime) -> None:
     _delete_older(stored_names("staged"), now - GRACE)
     # Another database's files would all look like orphans.
     if stored_names("databases") == [storage_mark()]:
-        _delete_older({*uploads, *stored_names("truth")} - files_of(Submission.objects.all()), now - GRACE)
-    clear_incoming()
-    SessionStore.clear_expired()
-    Task.objects.filter(finished__lt=now - KEEP_TASKS).delete()
-    Heartbeat.objects.filter(seen__lt=now - GRACE).delete()
+        stored = {*stored_names("uploads"), *stored_names("truth")}
+        _delete_older(stored - files_of(Submission.objects.all()), now - GRACE)
+
+
+def _discard_unfinished(now: datetime) -> None:
+    for folder in ("staged", "truth", "uploads"):
+        default_storage.discard_unfinished(folder, now - GRACE)  # type: ignore[attr-defined]
 
 
 def files_of(submissions: QuerySet[Submission]) -> set[str]:

@@ -69,6 +69,7 @@ class Container(Site):
             "127.0.0.1:8000": f"127.0.0.1:{self.port}",
         }
         self.env |= {name: self._placed(value) for name, value in service["environment"].items()}
+        self.env["ANNOBOARD_DATA_DIR"] = str(self.data)
 
     def _placed(self, text):
         return re.sub("|".join(map(re.escape, self.places)), lambda match: self.places[match[0]], text)

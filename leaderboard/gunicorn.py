@@ -2,9 +2,31 @@
 
 import os
 import resource
+import socket
+from contextlib import suppress
 from typing import Any
 
+from gunicorn.util import close_graceful
+from gunicorn.workers.gthread import ThreadWorker
+
+
+class Worker(ThreadWorker):
+    """Waits for a client to close its connection in that request's thread.
+
+    Gunicorn waits, for up to two seconds each, in the one thread that also accepts everybody else.
+    """
+
+    def handle(self, conn: Any) -> Any:
+        if not (stays_open := super().handle(conn)):
+            with suppress(OSError):
+                close_graceful(conn.sock.dup())
+                # Gunicorn's own wait now ends at once.
+                conn.sock.shutdown(socket.SHUT_RD)
+        return stays_open
+
+
 wsgi_app = "leaderboard.wsgi"
+worker_class = "leaderboard.gunicorn.Worker"
 workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
 # Every request has a thread, made when needed, so uploads and waits for a score never keep a reader out.
 threads = 1000

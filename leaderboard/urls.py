@@ -52,9 +52,10 @@ urlpatterns = [
     path("api/v1/docs", reference_page, name="api_reference"),
     path("api/v1/", api.urls),
     path("healthz", status.healthz, name="healthz"),
+    path("robots.txt", status.robots),
     path("status/", status.status_page, name="status"),
 ]
 handler400 = "leaderboard.web.errors.bad_request"
 handler403 = "leaderboard.web.errors.forbidden"
-handler404 = "leaderboard.core.errors.not_found"
+handler404 = "leaderboard.web.errors.not_found"
 handler500 = "leaderboard.web.errors.server_error"

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
-from leaderboard.core.pool import share_connections
+from leaderboard.core.pool import give_back_connection, share_connections
 from leaderboard.web.request_bodies import guard_body
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
@@ -16,4 +16,7 @@ reverse("home")
 
 def application(environ: dict[str, Any], start_response: Any) -> Any:
     guard_body(environ)
-    return _django(environ, start_response)
+    response = _django(environ, start_response)
+    # A client may take minutes to read it.
+    give_back_connection()
+    return response

@@ -1,15 +1,9 @@
-"""How the site says no, alike on a page and in the API."""
+"""How the site says no. `web.errors` turns a refusal into a page or into JSON."""
 
 import errno
 
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
-
-
-def wants_json(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/v1") or request.headers.get("Accept") == "application/json"
 
 
 class Refusal(Exception):
@@ -29,17 +23,6 @@ class Refusal(Exception):
         self.fields = fields or {}
         self.retry_after = retry_after
 
-    def response(self, request: HttpRequest) -> HttpResponse:
-        response: HttpResponse
-        if wants_json(request):
-            error = {"code": self.code, "message": self.message, "fields": self.fields}
-            response = JsonResponse({"error": error}, status=self.status)
-        else:
-            response = render(request, "refusal.html", {"refusal": self}, status=self.status)
-        if self.retry_after is not None:
-            response["Retry-After"] = self.retry_after
-        return response
-
 
 def invalid(form: BaseForm) -> Refusal:
     """A form's errors as a refusal."""
@@ -49,11 +32,6 @@ def invalid(form: BaseForm) -> Refusal:
         for name, errors in fields.items()
     ]
     return Refusal("\n".join(lines), "invalid", 422, fields=fields)
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    message = "There is nothing at this address, or it is private to another account."
-    return Refusal(message, "not_found", 404).response(request)
 
 
 def is_disk_full(error: BaseException | None) -> bool:

@@ -48,6 +48,8 @@ class Storage(S3Storage):
     def discard_unfinished(self, folder: str, before: datetime) -> None:
         """A large file is sent in parts. If its process dies, the bucket keeps those, unlisted, for ever."""
         for upload in self.bucket.multipart_uploads.filter(Prefix=f"{folder}/"):
-            if upload.initiated < before:
-                with suppress(FileNotFoundError), _like_a_disk(upload.object_key):
+            with suppress(FileNotFoundError), _like_a_disk(upload.object_key):
+                # SeaweedFS dates only the parts.
+                dates = [upload.initiated, *(part.last_modified for part in upload.parts.all())]
+                if max(filter(None, dates), default=before) < before:
                     upload.abort()

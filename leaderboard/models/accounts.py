@@ -2,7 +2,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 CURATORS = "Curators"
@@ -27,7 +27,10 @@ class UserManager(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser, PermissionsMixin):
-    """An account is only an address; the name that an entry shows belongs to the entry."""
+    """An account is only an address; the name that an entry shows belongs to the entry.
+
+    One that is not active has been suspended by a curator.
+    """
 
     email = models.EmailField(unique=True)
     is_active = models.BooleanField(default=True)
@@ -36,6 +39,14 @@ class User(AbstractBaseUser, PermissionsMixin):
     emailaddress_set: "models.Manager[Any]"
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """A new password ends the account's tokens, as it ends its sessions, however it was set."""
+        new_password = self._password is not None  # type: ignore[attr-defined]
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            if new_password:
+                self.tokens.all().delete()
 
     @cached_property
     def is_staff(self) -> bool:

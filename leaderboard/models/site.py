@@ -2,7 +2,7 @@ from django.db import models
 
 
 class TablesVersion(models.Model):
-    """One row, whose token changes with anything that a table shows. See `changes.changing_tables`."""
+    """One row, whose token changes with anything that a table shows. See `core.audit.changing_tables`."""
 
     token = models.CharField(max_length=32)
 
@@ -20,7 +20,7 @@ class Seeded(models.Model):
 
 
 class Heartbeat(models.Model):
-    """When a scoring process, or the scheduler's sweep, was last at work."""
+    """When a scoring process, or the scheduler, was last at work."""
 
     name = models.CharField(max_length=300, primary_key=True)
     seen = models.DateTimeField()

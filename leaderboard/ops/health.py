@@ -11,7 +11,9 @@ from django.db import connection
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
+from leaderboard.celery import app
 from leaderboard.core import transport
+from leaderboard.core.pool import quick_queries
 from leaderboard.models import Job
 from leaderboard.services.queue import presence
 from leaderboard.services.uploads import room_for_uploads
@@ -47,12 +49,13 @@ def read_database() -> dict[str, Any]:
     )
     now = timezone.now()
     queue["oldest_seconds"] = int((now - (queue.pop("oldest") or now)).total_seconds())
-    return {"scheduler": presence.sweep_is_running(), "workers": len(presence.workers()), "queue": queue}
+    return {"scheduler": presence.scheduler_is_running(), "workers": len(presence.workers()), "queue": queue}
 
 
 def _database() -> dict[str, Any]:
     try:
-        return read_database()
+        with quick_queries():
+            return read_database()
     finally:
         connection.close()
 
@@ -61,10 +64,9 @@ def _broker() -> bool:
     if not settings.REDIS_URL:
         transport.send(settings.CELERY_BROKER_TRANSPORT_OPTIONS["path"], b"")
         return True
-    import redis  # Slow to import, and an embedded site never needs it.
-
-    with redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1) as client:
-        return bool(client.ping())
+    # Through Celery, so that this connection is checked just as the workers' is.
+    with app.connection_for_write(transport_options={"socket_timeout": 1}) as broker:
+        return bool(broker.channel().client.ping())
 
 
 def _storage() -> bool:

@@ -56,7 +56,6 @@ def sweep() -> None:
     """Pick up whatever lost its wake-up or its worker."""
     leases.release_abandoned()
     _wake_if_needed()
-    presence.beat(presence.SWEEP)
     rescoring.catch_up()
 
 

@@ -1,20 +1,50 @@
+"""Accounts: their addresses, roles and API tokens."""
+
 import hashlib
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import Group
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from leaderboard.core.audit import first_time
 from leaderboard.core.errors import Refusal
+from leaderboard.core.mail import notify
 from leaderboard.models import ApiToken, User
 from leaderboard.models.accounts import CURATORS
 
 FIRST_CURATOR = "curator@localhost"
 MOST_TOKENS = 50
+TOKEN_PREFIX = "anno_"
+ADDRESS_TAKEN = "An account has this address already. If it is yours, sign in to it, or reset its password."
+
+
+def belongs_to_another(email: str, user: User) -> bool:
+    return User.objects.filter(email=email.lower()).exclude(pk=user.pk).exists()
+
+
+@contextmanager
+def claiming_address() -> Iterator[None]:
+    """A transaction that gives an account its address, unless another request has just taken that."""
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError as error:
+        raise Refusal(ADDRESS_TAKEN) from error
+
+
+@claiming_address()
+def replace_address(user: User, email: str, *, verified: bool) -> Any:
+    """Make `email` the account's only address, and return allauth's record of it."""
+    user.email = email
+    user.save(update_fields=["email"])
+    user.emailaddress_set.all().delete()
+    return user.emailaddress_set.create(email=email, verified=verified, primary=True)
 
 
 def has_verified_email(user: User) -> bool:
@@ -38,6 +68,8 @@ def appoint(users: Iterable[User], by: User, why: str) -> list[User]:
     # Anybody can sign up with an address that is not theirs.
     if unverified := [user.email for user in new if not has_verified_email(user)]:
         raise Refusal(f"{', '.join(unverified)} must verify the address first.")
+    if suspended := [user.email for user in new if not user.is_active]:
+        raise Refusal(f"Reinstate {', '.join(suspended)} first.")
     curators_group().user_set.add(*new)
     LogEntry.objects.log_actions(by.pk, new, CHANGE, f"Appointed curator: {why}")
     return new
@@ -51,6 +83,27 @@ def dismiss(users: Iterable[User], by: User, why: str) -> list[User]:
     curators_group().user_set.remove(*leaving)
     LogEntry.objects.log_actions(by.pk, leaving, CHANGE, f"Dismissed as curator: {why}")
     return leaving
+
+
+def suspend(users: Iterable[User], by: User, why: str) -> list[User]:
+    """Stop accounts from signing in and from using their tokens. Their entries stay as they are."""
+    active = [user for user in users if user.is_active]
+    if curators := [user.email for user in active if user.is_staff]:
+        raise Refusal(f"Dismiss {', '.join(curators)} as curator first.")
+    return _set_suspended(active, by, why, suspended=True)
+
+
+def reinstate(users: Iterable[User], by: User, why: str) -> list[User]:
+    return _set_suspended([user for user in users if not user.is_active], by, why, suspended=False)
+
+
+@transaction.atomic
+def _set_suspended(users: list[User], by: User, why: str, *, suspended: bool) -> list[User]:
+    word = "suspended" if suspended else "reinstated"
+    User.objects.filter(pk__in=[user.pk for user in users]).update(is_active=not suspended)
+    LogEntry.objects.log_actions(by.pk, users, CHANGE, f"{word.capitalize()}: {why}")
+    notify(users, f"Your account has been {word}", "suspension", suspended=suspended, reason=why)
+    return users
 
 
 @transaction.atomic
@@ -67,17 +120,29 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def create_token(user: User, name: str) -> tuple[ApiToken, str]:
+@transaction.atomic
+def create_token(user: User, name: str, secret: str = "") -> tuple[ApiToken, str]:
+    """A token and its secret. A caller that gives the same `secret` again gets the same token."""
+    # The lock makes parallel requests count one after the other.
+    if not User.objects.select_for_update(no_key=True).filter(pk=user.pk, is_active=True).first():
+        raise Refusal("This account has been suspended or deleted.", "suspended", 403)
+    secret = secret or TOKEN_PREFIX + secrets.token_urlsafe(32)
+    if token := find_token(secret):
+        return token, secret
     if user.tokens.count() >= MOST_TOKENS:
         raise Refusal(f"An account can have {MOST_TOKENS} tokens. Revoke one first.")
-    secret = f"anno_{secrets.token_urlsafe(32)}"
     return user.tokens.create(name=name, digest=_digest(secret)), secret
 
 
+def find_token(secret: str) -> ApiToken | None:
+    return ApiToken.objects.select_related("user").filter(digest=_digest(secret)).first()
+
+
 def user_for(secret: str) -> User | None:
-    token = (
-        ApiToken.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
-    )
-    if token and token.last_used != (today := timezone.localdate()):
+    if not (token := find_token(secret)):
+        return None
+    if not token.user.is_active:
+        raise Refusal("A curator has suspended this account.", "suspended", 403)
+    if token.last_used != (today := timezone.localdate()):
         ApiToken.objects.filter(pk=token.pk).update(last_used=today)
-    return token.user if token else None
+    return token.user

@@ -1,6 +1,7 @@
 """All settings, read from the environment. With none given, the site is embedded in one folder."""
 
 import os
+import ssl
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ from . import checks, datadir
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
-# Compose and shell scripts pass a setting that was left out as an empty one.
-env.ENVIRON = {name: value for name, value in os.environ.items() if value}
-checks.refuse_unreadable_urls(env.ENVIRON)
-number = partial(checks.whole_number, env.ENVIRON)
+# Compose and shell scripts pass a setting that was left out as an empty one. Those are taken out of the
+# environment itself, since gunicorn and boto3 read theirs from there.
+for _name in [name for name, value in os.environ.items() if not value]:
+    del os.environ[_name]
+checks.refuse_unreadable_urls(os.environ)
+number = partial(checks.whole_number, os.environ)
 
 PACKAGE_DIR = Path(__file__).resolve().parents[1]
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -38,12 +41,14 @@ JOB_MEGABYTES = number("ANNOBOARD_JOB_MEGABYTES", 4096)
 JOB_TRIES = 3
 KEEP_REJECTED_DAYS = number("ANNOBOARD_KEEP_REJECTED_DAYS", 7, least=0)
 DATABASE_CONNECTIONS = number("ANNOBOARD_DATABASE_CONNECTIONS", 8)
+# Gunicorn reads this one, and would refuse a wrong value with a traceback.
+number("WEB_CONCURRENCY", 2)
 
 # Address and security
 
 DEBUG = False
 # `env.str` would take a key that starts with $ for the name of another variable.
-SECRET_KEY = env.ENVIRON.get("SECRET_KEY") or datadir.secret_key(DATA_DIR)
+SECRET_KEY = os.environ.get("SECRET_KEY") or datadir.secret_key(DATA_DIR)
 SITE_URL = env.str("ANNOBOARD_URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -81,6 +86,7 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "ninja",
     "simple_history",
 ]
 MIDDLEWARE = [
@@ -158,6 +164,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "timeout": 30,
     }
 else:
+    DATABASES["default"]["ENGINE"] = "leaderboard.core.pool"
     DATABASES["default"]["OPTIONS"] = {
         "application_name": "annoboard",
         "connect_timeout": 5,
@@ -206,12 +213,15 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "submit"
 
 EMAIL_CONFIGURED = env.str("EMAIL_URL", "none") != "none"
+EMAIL_DISCARDED = env.str("EMAIL_URL", "") == "none"
 # Without a mail server, letters are printed for the one person who uses a site on loopback.
-_no_email = "dummymail://" if env.str("EMAIL_URL", "") else "consolemail://"
+_no_email = "dummymail://" if EMAIL_DISCARDED else "consolemail://"
 vars().update(env.email_url_config(env.str("EMAIL_URL") if EMAIL_CONFIGURED else _no_email))
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("ANNOBOARD_FROM_EMAIL", "") or f"AnnoBoard <annoboard@{ALLOWED_HOSTS[0]}>"
 
+ACCOUNT_ADAPTER = "leaderboard.web.account_adapter.AccountAdapter"
+ACCOUNT_FORMS = {"add_email": "leaderboard.web.forms.accounts.AddressForm"}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -229,6 +239,9 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
+    if REDIS_URL.startswith("rediss:"):
+        # Left to itself, kombu accepts any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     # A busy worker reserves nothing, so a wake-up always reaches an idle one.
     CELERY_TASK_ACKS_LATE = True
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
@@ -250,10 +263,10 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_LOST_WAIT = 1
 CELERY_DB_REUSE_MAX = 1000
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "leaderboard.ops.scheduler:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "leaderboard.ops.tasks.sweep", "schedule": 3, "options": {"expires": 30}},
     "tidy": {"task": "leaderboard.ops.tasks.tidy", "schedule": 3600},
 }
 
-checks.refuse_unsafe(vars(), env.ENVIRON)
+checks.refuse_unsafe(vars(), os.environ)

@@ -10,12 +10,14 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from leaderboard.core.pool import quick_queries
+
 LARGEST_CACHED = 2**20
 
 
 def _tables_version() -> object:
     # Plain SQL, since building the query would cost more than all the rest of a cached response.
-    with connection.cursor() as cursor:
+    with quick_queries(), connection.cursor() as cursor:
         cursor.execute("SELECT token FROM leaderboard_tablesversion")
         return cursor.fetchone()
 
@@ -32,9 +34,8 @@ def cached_for_visitors(view: Callable[..., HttpResponse]) -> Callable[..., Http
         )
         if personal or request.method not in ("GET", "HEAD"):
             return view(request, **kwargs)
-        key = blake2b(
-            f"{_tables_version()} {timezone.now().date()} {request.get_full_path()}".encode()
-        ).hexdigest()
+        today, address = timezone.now().date(), request.build_absolute_uri()
+        key = blake2b(f"{_tables_version()} {today} {address}".encode()).hexdigest()
         if stored := caches["pages"].get(key):
             return HttpResponse(stored[0], headers=stored[1])
         response = view(request, **kwargs)

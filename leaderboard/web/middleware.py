@@ -7,7 +7,7 @@ from django.utils.deprecation import MiddlewareMixin
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Edition
 
-from .errors import explain_outage, wrong_method
+from .errors import explain_outage, refuse, wrong_method
 
 FORM_BYTES = 2**20
 CURATOR_FORM_BYTES = 256 * 2**20
@@ -26,20 +26,20 @@ def body_limit(request: HttpRequest) -> int:
 class RequestGuard(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
         if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
-            return Refusal("The address holds a null character.", "invalid", 400).response(request)
+            return refuse(request, Refusal("The address holds a null character.", "invalid", 400))
         if "Transfer-Encoding" in request.headers:
             # Django would take the body for empty.
             message = "Send the request with a Content-Length, not in chunks."
-            return Refusal(message, "length_required", 411).response(request)
+            return refuse(request, Refusal(message, "length_required", 411))
         length = request.META.get("CONTENT_LENGTH") or "0"
         if length.isdecimal() and int(length) > FORM_BYTES and int(length) > (limit := body_limit(request)):
             message = f"That is {filesizeformat(length)}, and the limit here is {filesizeformat(limit)}."
-            return Refusal(message, "too_large", 413).response(request)
+            return refuse(request, Refusal(message, "too_large", 413))
         return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, Refusal):
-            return exception.response(request)
+            return refuse(request, exception)
         return explain_outage(request, exception)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:

@@ -25,7 +25,8 @@ def test_only_our_old_unfinished_uploads_are_discarded(s3, storage):
         return {upload["Key"] for upload in s3.client.list_multipart_uploads(Bucket="annoboard")["Uploads"]}
 
     for key in ("uploads/broken", "backups/theirs"):
-        s3.client.create_multipart_upload(Bucket="annoboard", Key=key)
+        upload = s3.client.create_multipart_upload(Bucket="annoboard", Key=key)["UploadId"]
+        s3.client.upload_part(Bucket="annoboard", Key=key, UploadId=upload, PartNumber=1, Body=b"a part")
     storage.discard_unfinished("uploads", timezone.now() - timedelta(hours=1))
     assert unfinished() == {"uploads/broken", "backups/theirs"}
     storage.discard_unfinished("uploads", timezone.now() + timedelta(hours=1))

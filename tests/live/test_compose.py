@@ -15,7 +15,7 @@ from tests.support.composed import HOST, Container, compose_config, filled_in, m
 from tests.support.faults import FAULTY, Upload
 from tests.support.live import Api, kill
 from tests.support.needs import ROOT, program
-from tests.support.services import Redis, eventually, free_port
+from tests.support.services import Redis, eventually, free_port, make_certificate
 
 PROXIED = {"Host": HOST, "X-Forwarded-Proto": "https"}
 
@@ -47,6 +47,22 @@ def test_no_secret_has_a_default(tmp_path, name):
     done = compose_config(tmp_path, filled_in() | {name: ""})
     assert done.returncode
     assert name in done.stderr
+
+
+def test_a_second_machine_uses_the_database_and_broker_that_it_is_given(tmp_path):
+    given = {
+        "DATABASE_URL": "postgres://me:pw@db.example.org/site",
+        "REDIS_URL": "rediss://:pw@db.example.org/0",
+    }
+    services = services_of(tmp_path, filled_in() | given | {"WEB_CONCURRENCY": "5"})
+    for name in ("prepare", "web", "worker", "scheduler"):
+        assert given.items() | {("WEB_CONCURRENCY", "5")} <= services[name]["environment"].items()
+
+
+def test_settings_that_are_left_empty_keep_their_defaults(tmp_path):
+    empty = dict.fromkeys(["DATABASE_URL", "REDIS_URL", "ANNOBOARD_DATA_DIR", "WEB_CONCURRENCY"], "")
+    values = filled_in()
+    assert services_of(tmp_path, values | empty) == services_of(tmp_path, values)
 
 
 def test_only_the_web_port_is_published_and_only_to_the_proxy(stack):
@@ -128,8 +144,7 @@ def test_a_job_outlives_its_machine(stack):
 def proxy(stack, tmp_path_factory):
     """nginx as docs/deploying.md sets it up. Gives a client for any loopback address."""
     folder, port = tmp_path_factory.mktemp("nginx"), free_port()
-    key = f"req -x509 -newkey rsa:2048 -nodes -subj /CN={HOST} -keyout privkey.pem -out fullchain.pem"
-    subprocess.run([program("openssl"), *key.split()], cwd=folder, check=True, capture_output=True)
+    make_certificate(folder, f"DNS:{HOST}")
     server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deploying.md").read_text(), re.DOTALL)[1]
     server = server.replace("listen 443", f"listen 127.0.0.1:{port}").replace(":8000", f":{stack.web.port}")
     server = server.replace(f"/etc/letsencrypt/live/{HOST}", str(folder))

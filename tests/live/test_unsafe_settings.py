@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.support.live import Site
+from tests.support.services import Redis, eventually, free_port, make_certificate
 
 SAFE = {"ANNOBOARD_URL": "https://board.example.org", "EMAIL_URL": "none"}
 # Reading the settings connects to nothing.
@@ -37,6 +38,7 @@ def start(folder, command, env):
         ({"REDIS_URL": "redis://:hunter2#x@127.0.0.1:6379/0"}, "percent-encoded"),
         ({"ANNOBOARD_JOB_MEGABYTES": "4G"}, "ANNOBOARD_JOB_MEGABYTES must be a whole number"),
         ({"ANNOBOARD_LEASE_SECONDS": "0"}, "1 or more"),
+        ({"WEB_CONCURRENCY": "many"}, "WEB_CONCURRENCY must be a whole number"),
     ],
 )
 def test_a_public_site_says_why_it_will_not_start(tmp_path, env, reason):
@@ -87,3 +89,48 @@ def test_other_users_can_read_nothing_in_a_data_folder_that_the_operator_made(tm
     site.manage("prepare")
     readable = [path for path in site.data.iterdir() if path.stat().st_mode & 0o044 and path.stat().st_size]
     assert readable == []
+
+
+def test_an_empty_setting_counts_as_unset_for_the_libraries_too(tmp_path):
+    with Site(tmp_path, WEB_CONCURRENCY="") as site:
+        eventually(lambda: len(site.web_processes()) == 3)
+    names = ["AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL", "AWS_PROFILE"]
+    keys = {"AWS_ACCESS_KEY_ID": "unused", "AWS_SECRET_ACCESS_KEY": "unused"}
+    # Making a client connects to nothing.
+    code = "import leaderboard.settings, boto3; print(boto3.client('s3').meta.region_name)"
+    assert start(tmp_path, ["-c", code], keys | dict.fromkeys(names, "")).stdout == "us-east-1\n"
+
+
+REACH_BROKER = """
+import django
+from leaderboard.celery import app
+django.setup()
+from leaderboard.ops import health
+print(health.check().broker)
+app.connection_for_read().ensure_connection(max_retries=0)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "trust", "accepted"),
+    [
+        ("IP:127.0.0.1", "system", True),
+        ("IP:127.0.0.1", "url", True),
+        ("IP:127.0.0.1", None, False),
+        ("DNS:other.example.org", "system", False),
+        ("DNS:other.example.org", "url", False),
+    ],
+)
+def test_workers_and_health_check_both_verify_the_brokers_certificate(tmp_path, name, trust, accepted):
+    make_certificate(tmp_path, name)
+    port, certificate = free_port(), str(tmp_path / "fullchain.pem")
+    files = ["--tls-cert-file", certificate, "--tls-key-file", tmp_path / "privkey.pem"]
+    env = {"REDIS_URL": f"rediss://127.0.0.1:{port}/0"}
+    if trust == "system":
+        env["SSL_CERT_FILE"] = certificate
+    elif trust == "url":
+        env["REDIS_URL"] += f"?ssl_ca_certs={certificate}"
+    with Redis("--tls-port", str(port), "--tls-auth-clients", "no", *files):
+        done = start(tmp_path, ["-c", REACH_BROKER], env)
+    assert (done.stdout.strip(), "CERTIFICATE_VERIFY_FAILED" in done.stderr) == (str(accepted), not accepted)
+    assert (done.returncode == 0) == accepted

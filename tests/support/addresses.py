@@ -23,6 +23,7 @@ PAGES = {
     "GET /references.bib": ANYONE,
     "GET /how-to-submit/": ANYONE,
     "GET /healthz": ANYONE,
+    "GET /robots.txt": ANYONE,
     "GET /status/": (302, 403, 403, 200),
     "GET /boards/secret/": ANYONE,
     "GET /boards/secret/?as_of=2100-01-01&show=best": ANYONE,
@@ -103,7 +104,6 @@ API = {
     "GET /api/v1/me": TOKEN,
     "POST /api/v1/me/delete": (401, 422, 422, 422),
     "GET /api/v1/tokens": TOKEN,
-    "POST /api/v1/tokens": (401, 422, 422, 422),
     "DELETE /api/v1/tokens/{token}": (401, 404, 204, 404),
 }
 

@@ -45,6 +45,15 @@ def eventually(probe, seconds=60, ignoring=()):
         time.sleep(0.05)
 
 
+def make_certificate(folder, name):
+    """A self-signed fullchain.pem and its privkey.pem, for a name such as DNS:example.org or IP:127.0.0.1."""
+    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName={name}"
+    files = ["-keyout", "privkey.pem", "-out", "fullchain.pem"]
+    subprocess.run(
+        [program("openssl"), *request.split(), *files], cwd=folder, check=True, capture_output=True
+    )
+
+
 class Service:
     stop_signal = signal.SIGKILL
 

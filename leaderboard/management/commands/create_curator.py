@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from leaderboard.management.site_command import SiteCommand, account_for
-from leaderboard.services.accounts import curators_group
+from leaderboard.services.accounts import curators_group, replace_address
 
 
 class Command(SiteCommand):
@@ -19,9 +19,8 @@ class Command(SiteCommand):
         user = account_for(options["email"])
         # Anybody may have signed up under this address, so what let them in before stops working.
         user.set_password(password := secrets.token_urlsafe(12))
+        user.is_active = True
         user.save()
-        user.tokens.all().delete()
-        user.emailaddress_set.all().delete()
-        user.emailaddress_set.create(email=user.email, verified=True, primary=True)
+        replace_address(user, user.email, verified=True)
         user.groups.add(curators_group())
         self.stdout.write(f"Curator account: {user.email}  password: {password}")

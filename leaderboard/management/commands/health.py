@@ -17,7 +17,7 @@ class Command(BaseCommand):
     @plain_errors()
     def handle(self, **options: Any) -> None:
         if options["part"] == "scheduler":
-            if not presence.sweep_is_running():
-                raise CommandError("No sweep has reached a worker lately.")
+            if not presence.scheduler_is_running():
+                raise CommandError("No scheduler has started a sweep lately.")
         elif not any(presence.is_local(worker.name) for worker in presence.workers()):
             raise CommandError("No scoring process is running on this machine.")

@@ -1,4 +1,4 @@
-"""Which scoring processes exist."""
+"""Which scoring processes are alive, and whether the scheduler is."""
 
 import os
 import socket
@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 
 from leaderboard.models import Heartbeat
 
-SWEEP = "sweep"
+SCHEDULER = "scheduler"
 BEAT = timedelta(seconds=10)
 
 
@@ -40,9 +40,9 @@ def _recent() -> QuerySet[Heartbeat]:
 
 
 def workers() -> list[Heartbeat]:
-    return [worker for worker in _recent().exclude(name=SWEEP).order_by("name") if not is_gone(worker.name)]
+    processes = _recent().filter(name__contains="@").order_by("name")
+    return [process for process in processes if not is_gone(process.name)]
 
 
-def sweep_is_running() -> bool:
-    """Whether the scheduler's messages get through the broker to a worker."""
-    return _recent().filter(name=SWEEP).exists()
+def scheduler_is_running() -> bool:
+    return _recent().filter(name=SCHEDULER).exists()

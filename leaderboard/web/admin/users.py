@@ -1,4 +1,4 @@
-"""Accounts and their uploads: to look at, not to edit."""
+"""Accounts. Curators change their roles and suspend them, and edit nothing else."""
 
 from typing import Any
 
@@ -10,26 +10,28 @@ from leaderboard.models import User
 from leaderboard.services import accounts
 
 from .base import ForCurators
-from .confirmation import in_bulk
+from .confirmation import FOR_OWNERS, in_bulk, why_field
 
 
 class Role(admin.SimpleListFilter):
     title = parameter_name = "role"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("curator", "Curators")]
+        return [("curator", "Curators"), ("suspended", "Suspended")]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        if self.value() == "suspended":
+            return queryset.filter(is_active=False)
         return queryset.filter(curates=True) if self.value() else queryset
 
 
 class UserAdmin(ForCurators):
-    list_display = ["email", "curator", "date_joined"]
-    fields = ["email", "curator", "date_joined", "last_login"]
+    list_display = ["email", "curator", "standing", "date_joined"]
+    fields = ["email", "curator", "standing", "date_joined", "last_login"]
     list_filter = [Role]
     search_fields = ["email"]
     ordering = ["email"]
-    actions = ["appoint", "dismiss"]
+    actions = ["appoint", "dismiss", "suspend", "reinstate"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return User.objects.annotate(curates=Exists(User.objects.curators().filter(pk=OuterRef("pk"))))
@@ -42,6 +44,10 @@ class UserAdmin(ForCurators):
     def curator(self, user: Any) -> bool:
         return user.curates
 
+    @admin.display(ordering="is_active")
+    def standing(self, user: User) -> str:
+        return "Active" if user.is_active else "Suspended"
+
     @admin.action(description="Appoint as curator")
     def appoint(self, request: HttpRequest, chosen: Any) -> Any:
         explanation = (
@@ -52,3 +58,18 @@ class UserAdmin(ForCurators):
     @admin.action(description="Dismiss as curator")
     def dismiss(self, request: HttpRequest, chosen: Any) -> Any:
         return in_bulk(request, chosen, "Dismiss", accounts.dismiss, "The account and its entries stay.")
+
+    @admin.action(description="Suspend")
+    def suspend(self, request: HttpRequest, chosen: Any) -> Any:
+        explanation = (
+            "A suspended account is signed out, and can neither sign in nor use its tokens. "
+            "Its entries stay in their tables, unless you hide them."
+        )
+        return in_bulk(request, chosen, "Suspend", accounts.suspend, explanation, why=why_field(FOR_OWNERS))
+
+    @admin.action(description="Reinstate")
+    def reinstate(self, request: HttpRequest, chosen: Any) -> Any:
+        explanation = "The account can sign in and use its tokens again."
+        return in_bulk(
+            request, chosen, "Reinstate", accounts.reinstate, explanation, why=why_field(FOR_OWNERS)
+        )

@@ -5,12 +5,10 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema, Status
 
-from leaderboard.core.errors import invalid
 from leaderboard.models import Board
 from leaderboard.services.account_deletion import delete_account
-from leaderboard.services.accounts import create_token, has_verified_email
+from leaderboard.services.accounts import has_verified_email
 from leaderboard.services.quota import allowances
-from leaderboard.web.forms.accounts import TokenForm
 from leaderboard.web.requests import SignedInRequest
 
 from .shapes import Paged, Paging, answers, paged
@@ -38,18 +36,11 @@ class Leaving(Schema):
     )
 
 
-class TokenIn(Schema):
+class TokenOut(Schema):
     name: str
-
-
-class TokenOut(TokenIn):
     id: int
     created: datetime
     last_used: date | None
-
-
-class NewToken(TokenOut):
-    token: str = Field(description="Shown only this once.")
 
 
 class Tokens(Paged):
@@ -79,19 +70,9 @@ def delete(request: SignedInRequest, leaving: Leaving) -> Any:
 
 @router.get("/tokens", response=answers(Tokens))
 def list_tokens(request: SignedInRequest, paging: Query[Paging]) -> Any:
-    """Your tokens' names and dates."""
+    """Your tokens' names and dates. A token cannot make another: that needs a sign-in, under Account."""
     tokens, facts = paged(request, request.user.tokens.all(), paging)
     return {**facts, "tokens": tokens}
-
-
-@router.post("/tokens", response=answers(NewToken, 201))
-def make_token(request: SignedInRequest, wanted: TokenIn) -> Any:
-    """Make another token."""
-    form = TokenForm(wanted.model_dump())
-    if not form.is_valid():
-        raise invalid(form)
-    token, secret = create_token(request.user, form.cleaned_data["name"])
-    return Status(201, {**vars(token), "token": secret})
 
 
 @router.delete("/tokens/{int:id}", response=answers(None, 204))

@@ -8,7 +8,8 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
-from leaderboard.core.errors import Refusal, not_found
+from leaderboard.core.errors import Refusal
+from leaderboard.web.errors import not_found, refuse
 
 from . import account, boards, comparison, entries, submissions
 from .auth import TOKEN
@@ -37,17 +38,13 @@ api = NinjaAPI(
 for part in (boards, submissions, entries, comparison, account):
     api.add_router("", part.router)
 api.add_exception_handler(Http404, not_found)  # type: ignore[arg-type]
-
-
-@api.exception_handler(Refusal)
-def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    return refusal.response(request)
+api.add_exception_handler(Refusal, refuse)  # type: ignore[arg-type]
 
 
 @api.exception_handler(AuthenticationError)
 def _unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
     message = "Send a valid token as “Authorization: Bearer TOKEN”. You can make one under Account."
-    response = Refusal(message, "unauthenticated", 401).response(request)
+    response = refuse(request, Refusal(message, "unauthenticated", 401))
     response["WWW-Authenticate"] = "Bearer"
     return response
 
@@ -55,11 +52,11 @@ def _unauthenticated(request: HttpRequest, error: AuthenticationError) -> HttpRe
 @api.exception_handler(HttpError)
 def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
     message = f"{error.message}: {error.__cause__}" if error.__cause__ else error.message
-    return Refusal(message, "invalid", error.status_code).response(request)
+    return refuse(request, Refusal(message, "invalid", error.status_code))
 
 
 @api.exception_handler(ValidationError)
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     fields = {str(problem["loc"][-1]): [problem["msg"]] for problem in error.errors}
     message = "\n".join(f"{name}: {text}" for name, [text] in fields.items())
-    return Refusal(message, "invalid", 422, fields=fields).response(request)
+    return refuse(request, Refusal(message, "invalid", 422, fields=fields))

@@ -1,15 +1,19 @@
+import secrets
+
 from allauth.account.decorators import reauthentication_required
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from leaderboard.core.errors import Refusal
+from leaderboard.models import ApiToken
 from leaderboard.services.account_deletion import delete_account
-from leaderboard.services.accounts import create_token, has_verified_email
+from leaderboard.services.accounts import TOKEN_PREFIX, create_token, find_token
 from leaderboard.web.forms.accounts import TokenForm
 from leaderboard.web.requests import SignedInRequest
 
@@ -19,17 +23,34 @@ from leaderboard.web.requests import SignedInRequest
 def account(request: SignedInRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), None
     if form.is_valid():
-        # Shown in this response alone: a redirect would have to carry it in a cookie.
-        _, secret = create_token(request.user, form.cleaned_data["name"])
-        form = TokenForm()
-    context = {"form": form, "secret": secret, "verified": has_verified_email(request.user)}
-    return render(request, "accounts/account.html", context)
+        try:
+            # Shown in this response alone: a redirect would have to carry it in a cookie.
+            secret, form = _token_for_form(request, **form.cleaned_data), TokenForm()
+        except Refusal as refusal:
+            form.add_error("name", refusal.message)
+    return render(request, "accounts/account.html", {"form": form, "secret": secret})
+
+
+def _token_for_form(request: SignedInRequest, name: str, nonce: str) -> str | None:
+    """A form makes one token, and shows that again after a second click or a reload, unless it is revoked."""
+    seed = salted_hmac(
+        "token", f"{request.session.session_key} {nonce or secrets.token_hex()}", algorithm="sha256"
+    )
+    secret, used = TOKEN_PREFIX + seed.hexdigest(), request.session.get("token_forms", [])
+    if nonce and nonce in used:
+        return secret if find_token(secret) else None
+    create_token(request.user, name, secret)
+    request.session["token_forms"] = [*used, nonce]
+    return secret
 
 
 @login_required
 @require_POST
 def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
-    get_object_or_404(request.user.tokens, pk=pk).delete()
+    """A token that is gone already, as after a second click, is no error."""
+    if ApiToken.objects.filter(pk=pk).exclude(user=request.user).exists():
+        raise Http404
+    request.user.tokens.filter(pk=pk).delete()
     messages.success(request, "The token no longer works.")
     return redirect("account")
 

@@ -1,3 +1,5 @@
+"""What machines and operators ask of the site itself."""
+
 from dataclasses import asdict
 from datetime import timedelta
 
@@ -11,7 +13,8 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from leaderboard.models import Job, Submission
+from leaderboard.core.mail import send_letter
+from leaderboard.models import Job, Submission, Task
 from leaderboard.ops import health
 from leaderboard.services.queue import presence
 from leaderboard.services.uploads import room_for_uploads
@@ -29,6 +32,11 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+def robots(request: HttpRequest) -> HttpResponse:
+    return render(request, "robots.txt", content_type="text/plain")
+
+
+@require_safe
 @login_required
 @never_cache
 def status_page(request: HttpRequest) -> HttpResponse:
@@ -37,6 +45,7 @@ def status_page(request: HttpRequest) -> HttpResponse:
     failed = Submission.objects.filter(
         status=Submission.Status.FAILED, finished__gt=timezone.now() - timedelta(days=7)
     )
+    unfinished = Task.objects.exclude(status=Task.Status.DONE).defer("arguments", "result")
     context = {
         "health": health.check_beside_database(),
         "database": connection.display_name,
@@ -47,6 +56,9 @@ def status_page(request: HttpRequest) -> HttpResponse:
         "jobs": Job.objects.filter(rescore_truth=None)
         .select_related("submission__board")
         .order_by("due")[:SHOWN],
+        "mail_held_up": send_letter.tasks().filter(status=Task.Status.PENDING).exclude(error="").count(),
+        "tasks": unfinished.order_by("-created")[:SHOWN],
+        "task_count": unfinished.count(),
         "failed": failed.select_related("board")[:SHOWN],
     }
     return render(request, "operations/status.html", context)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -146,6 +147,13 @@ def test_housekeeping_removes_only_what_nobody_needs(user, sandbox, settings):
     assert Submission.objects.get(pk=old.pk).error
 
 
+def test_a_chore_that_fails_stops_no_other(monkeypatch, caplog):
+    stale = stored("staged/stale", 2 * DAY)
+    monkeypatch.setattr(housekeeping.SessionStore, "clear_expired", raising(OSError("out of reach")))
+    housekeeping.tidy()
+    assert (stale.exists(), "out of reach" in caplog.text) == (False, True)
+
+
 @pytest.fixture
 def other_database():
     yield (mark := stored("databases/another", 0))
@@ -192,3 +200,21 @@ def test_making_a_curator_locks_out_whoever_had_signed_up_under_the_address(user
     assert curator.is_staff
     assert curator.check_password(capsys.readouterr().out.split()[-1])
     assert (api.get("/api/v1/submissions").status_code, browser.get("/status/").status_code) == (401, 302)
+
+
+def test_crawlers_are_kept_to_the_plain_pages(client):
+    answer = client.get("/robots.txt")
+    rules = re.findall(r"^Disallow: (\S+)", answer.text, re.MULTILINE)
+
+    def is_open(address):
+        return not any(re.match(re.escape(rule).replace(r"\*", ".*"), address) for rule in rules)
+
+    assert answer["Content-Type"] == "text/plain"
+    assert all(map(is_open, ["/", "/boards/corel5k/", "/entries/1/", "/references/", "/how-to-submit/"]))
+    costly = [
+        "/boards/corel5k/?sort=map",
+        "/boards/corel5k/charts/by-year.svg",
+        "/boards/corel5k.tex",
+        "/compare/",
+    ]
+    assert not any(map(is_open, costly))

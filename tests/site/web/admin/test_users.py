@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from leaderboard.models import Entry, User
 from tests.support.crowds import make_crowd
 from tests.support.curating import Curator, fresh
-from tests.support.making import browser_of
+from tests.support.making import api_of, browser_of
 
 
 def test_a_curator_appoints_and_dismisses_others_but_not_themselves(admin, curator, user):
@@ -19,6 +19,31 @@ def test_an_unverified_address_cannot_be_appointed(admin, user, settings):
     settings.EMAIL_CONFIGURED = True
     user.emailaddress_set.update(verified=False)
     assert "must verify" in admin.act("appoint", user).text
+
+
+def test_a_suspended_account_can_do_nothing_until_it_is_reinstated(
+    admin, user, client, mailoutbox, django_capture_on_commit_callbacks
+):
+    api, browser = api_of(user), browser_of(user)
+    with django_capture_on_commit_callbacks(execute=True):
+        for _ in range(2):
+            admin.act("suspend", user, why="A second account")
+    [letter] = mailoutbox
+    assert (letter.to, "The reason: A second account" in letter.body) == ([user.email], True)
+    assert api.get("/api/v1/me").json()["error"]["code"] == "suspended"
+    assert browser.get("/submit/").status_code == 302
+    signing_in = {"login": user.email, "password": "a long password"}
+    assert "has suspended this account" in client.post("/accounts/login/", signing_in, follow=True).text
+    assert "Reinstate" in admin.act("appoint", user).text and not fresh(user).is_staff
+    assert "Suspended: A second account" in admin.get(f"leaderboard/user/{user.pk}/history/").text
+    admin.act("reinstate", user)
+    assert api.get("/api/v1/me").status_code == 200
+    assert client.post("/accounts/login/", signing_in).url == "/submit/"
+
+
+def test_a_curator_cannot_be_suspended(admin, curator, user):
+    assert "as curator first" in admin.act("suspend", curator, user).text
+    assert fresh(curator).is_active and fresh(user).is_active
 
 
 def test_accounts_cannot_be_edited_and_show_no_password(admin, curator):

@@ -1,9 +1,12 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from leaderboard.models import Entry, User
+from leaderboard.services.accounts import create_token
 from tests.support.making import (
     api_of,
     browser_of,
@@ -74,7 +77,7 @@ def test_an_upload_is_queued_then_scored_with_a_receipt(user, sandbox):
         (lambda api: api.get("/api/v1/boards/corel5k?sort=charm"), 422, "invalid"),
         (lambda api: api.get("/api/v1/boards/corel5k?page_size=5000"), 422, "invalid"),
         (lambda api: api.get("/api/v1/submissions/7"), 422, "invalid"),
-        (lambda api: api.post("/api/v1/tokens", "{", **JSON), 400, "invalid"),
+        (lambda api: api.post("/api/v1/me/delete", "{", **JSON), 400, "invalid"),
         (lambda api: api.post("/api/v1/submissions", {"board": "sandbox"}), 422, "invalid"),
         (lambda api: upload(api, "nowhere", b"x"), 422, "invalid"),
         (lambda api: upload(api, "sandbox", b""), 422, "invalid"),
@@ -146,14 +149,18 @@ def test_an_owner_edits_reveals_and_withdraws(user, sandbox, client):
     assert [e["own"]["state"] for e in api.get("/api/v1/entries").json()["entries"]] == ["withdrawn"]
 
 
-def test_tokens_are_made_used_and_revoked(user, client):
-    api = api_of(user)
-    made = api.post("/api/v1/tokens", {"name": "Cluster"}, **JSON).json()
-    bearer = {"Authorization": f"Bearer {made['token']}"}
+def test_a_token_cannot_make_another(user):
+    assert api_of(user).post("/api/v1/tokens", {"name": "Cluster"}, **JSON).status_code == 405
+    assert user.tokens.count() == 1
+
+
+def test_tokens_are_used_listed_and_revoked(user, client):
+    api, (token, secret) = api_of(user), create_token(user, "Cluster")
+    bearer = {"Authorization": f"Bearer {secret}"}
     assert client.get("/api/v1/me", headers=bearer).json()["quotas"]["sandbox"]["left"] == 50
-    assert made["token"] not in api.get("/api/v1/tokens").text
-    assert api_of(make_user()).delete(f"/api/v1/tokens/{made['id']}").status_code == 404
-    assert api.delete(f"/api/v1/tokens/{made['id']}").status_code == 204
+    assert secret not in api.get("/api/v1/tokens").text
+    assert api_of(make_user()).delete(f"/api/v1/tokens/{token.pk}").status_code == 404
+    assert api.delete(f"/api/v1/tokens/{token.pk}").status_code == 204
     assert client.get("/api/v1/me", headers=bearer).status_code == 401
 
 
@@ -169,7 +176,7 @@ def test_the_reference_page_has_every_endpoint_and_loads_nothing_from_elsewhere(
     for path, methods in schema["paths"].items():
         assert all(f"{method.upper()} {path}<" in page for method in methods)
     assert schema["paths"]["/api/v1/boards"]["get"]["security"] == [{"TokenAuth": []}, {}]
-    assert '="http' not in page
+    assert not re.search('(src|href)="http', page)
 
 
 def test_detail_is_given_only_where_the_truth_is_public(user, sandbox, hidden, client):

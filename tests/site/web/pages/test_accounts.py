@@ -3,33 +3,54 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from leaderboard.models import ApiToken, Entry, Submission, User
+from leaderboard.models import ApiToken, Entry, Submission, Task, User
 from leaderboard.services.account_deletion import delete_account
-from tests.support.making import browser_of, make_entry, make_result
+from tests.support.background import run_tasks
+from tests.support.making import api_of, browser_of, make_entry, make_result, make_user
 
 NEW = "quite a different one"
 
 
-def link_in(letter):
-    return re.search(r"http://testserver(\S+)", letter.body)[1]
+@pytest.fixture
+def mailing(settings):
+    settings.EMAIL_CONFIGURED, settings.ACCOUNT_EMAIL_VERIFICATION = True, "optional"
 
 
-def test_a_forgotten_password_is_reset_by_email(user, client, mailoutbox):
+def signed_up(email):
+    (browser := Client()).post("/accounts/signup/", {"email": email, "password1": NEW})
+    return browser
+
+
+def change_address(browser, email):
+    return browser.post("/accounts/email/", {"email": email, "action_add": ""}, follow=True)
+
+
+def addresses_of(email):
+    addresses = User.objects.get(email=email).emailaddress_set.order_by("pk")
+    return list(addresses.values_list("email", "primary", "verified"))
+
+
+def first_link(outbox):
+    run_tasks()
+    return re.search(r"http://testserver(\S+)", outbox[0].body)[1]
+
+
+def test_a_forgotten_password_is_reset_by_email(user, client, mailing, mailoutbox):
     client.post("/accounts/password/reset/", {"email": user.email})
-    form = client.get(link_in(mailoutbox[0])).url
+    form = client.get(first_link(mailoutbox)).url
     client.post(form, {"password1": NEW, "password2": NEW})
     client.post("/accounts/login/", {"login": user.email.upper(), "password": NEW})
     assert user.email in client.get("/account/").text
 
 
-def test_signing_up_sends_the_link_that_allows_uploads(client, settings, mailoutbox):
-    settings.EMAIL_CONFIGURED, settings.ACCOUNT_EMAIL_VERIFICATION = True, "optional"
+def test_signing_up_sends_the_link_that_allows_uploads(client, mailing, mailoutbox):
     client.post("/accounts/signup/", {"email": "new@example.org", "password1": NEW})
     assert "before you upload" in client.get("/account/").text
-    client.post(link_in(mailoutbox[0]))
+    client.post(first_link(mailoutbox))
     assert "before you upload" not in client.get("/account/").text
 
 
@@ -46,6 +67,8 @@ def test_signing_up_is_rate_limited():
         for number in range(21)
     ]
     assert codes == [302] * 20 + [429]
+    page = Client().post("/accounts/signup/", {"email": "late@example.org", "password1": NEW}).text
+    assert "Too many attempts" in page and "css/site.css" in page
 
 
 def test_the_admin_has_no_sign_in_of_its_own(curator, client):
@@ -93,14 +116,92 @@ def test_deletion_removes_what_is_private_and_keeps_past_tables(
 
 @pytest.mark.parametrize("page", ["email", "password/reset", "password/reset/done"])
 def test_a_site_without_a_mail_server_says_so(user, settings, page):
+    user.emailaddress_set.create(email="next@example.org")
     for settings.EMAIL_CONFIGURED in (False, True):
         text = browser_of(user).get(f"/accounts/{page}/").text
         assert ("no mail server" in text) != settings.EMAIL_CONFIGURED
 
 
-def test_an_address_changes_once_its_link_is_followed(user, mailoutbox):
+def test_an_address_changes_once_its_link_is_followed(user, mailing, mailoutbox):
     browser = browser_of(user)
     page = browser.post("/accounts/email/", {"email": "new@example.org", "action_add": ""}, follow=True).text
     assert "takes its place once" in page and "style=" not in page
-    browser.post(link_in(mailoutbox[0]))
+    browser.post(first_link(mailoutbox))
     assert User.objects.get(pk=user.pk).email == "new@example.org"
+
+
+def test_an_address_that_was_never_verified_is_replaced_at_once_by_one_user_after_another():
+    for name in ("ada", "bob"):
+        browser = signed_up(f"{name}@example.org")
+        for _ in range(2):
+            page = change_address(browser, f"{name.upper()}@example.com").text
+        assert "not verified" not in page
+        assert addresses_of(f"{name}@example.com") == [(f"{name}@example.com", True, False)]
+    browser.post("/accounts/reauthenticate/", {"password": NEW})
+    assert browser.post("/account/delete/", {"email": "bob@example.com"}).url == "/"
+
+
+def test_where_letters_are_discarded_even_a_verified_address_changes_at_once(user, settings):
+    settings.EMAIL_DISCARDED = True
+    change_address(browser_of(user), "new@example.org")
+    assert addresses_of("new@example.org") == [("new@example.org", True, False)]
+
+
+@pytest.mark.parametrize("verified", [False, True])
+def test_another_accounts_address_is_refused(user, verified):
+    signed_up("taken@example.org")
+    user.emailaddress_set.update(verified=verified)
+    assert "has this address already" in change_address(browser_of(user), "Taken@example.org").text
+    assert addresses_of(user.email) == [(user.email, True, verified)]
+
+
+def test_an_address_that_was_taken_while_its_link_waited_stays_with_the_taker(user, mailing, mailoutbox):
+    change_address(browser := browser_of(user), "wanted@example.org")
+    change_address(signed_up("other@example.org"), "wanted@example.org")
+    assert "has this address already" in browser.post(first_link(mailoutbox), follow=True).text
+    assert addresses_of(user.email) == [(user.email, True, True), ("wanted@example.org", False, False)]
+    Client().post("/accounts/password/reset/", {"email": "wanted@example.org"})
+    assert Task.objects.get(status="pending").user.email == "wanted@example.org"
+
+
+@pytest.mark.parametrize("way", ["reset", "change", "command"])
+def test_a_new_password_revokes_the_accounts_tokens_and_no_others(
+    user, client, mailing, mailoutbox, monkeypatch, way
+):
+    api, other, new = api_of(user), api_of(make_user()), {"password1": NEW, "password2": NEW}
+    if way == "reset":
+        client.post("/accounts/password/reset/", {"email": user.email})
+        assert api.get("/api/v1/me").status_code == 200
+        client.post(client.get(first_link(mailoutbox)).url, new)
+    elif way == "change":
+        browser_of(user).post("/accounts/password/change/", {"oldpassword": "a long password", **new})
+    else:
+        monkeypatch.setattr("getpass.getpass", lambda prompt: NEW)
+        call_command("changepassword", user.email)
+    assert [each.get("/api/v1/me").status_code for each in (api, other)] == [401, 200]
+
+
+def test_a_stronger_hash_of_the_same_password_revokes_nothing(user, client, settings):
+    api = api_of(user)
+    settings.PASSWORD_HASHERS = [
+        "django.contrib.auth.hashers.ScryptPasswordHasher",
+        *settings.PASSWORD_HASHERS,
+    ]
+    client.post("/accounts/login/", {"login": user.email, "password": "a long password"})
+    assert User.objects.get(pk=user.pk).password.startswith("scrypt")
+    assert api.get("/api/v1/me").status_code == 200
+
+
+def test_a_token_form_makes_one_token_however_often_it_is_sent(user):
+    browser = browser_of(user)
+
+    def send(page):
+        nonce = re.search(r'name="nonce" value="(\w+)"', page)[1]
+        return browser.post("/account/", {"name": "Laptop", "nonce": nonce}).text
+
+    form = browser.get("/account/").text
+    [secret] = {re.search(r"anno_\w+", send(form))[0] for _ in range(3)}
+    revoke = f"/account/tokens/{user.tokens.get().pk}/revoke/"
+    assert all("no longer works" in browser.post(revoke, follow=True).text for _ in range(2))
+    assert "anno_" not in (reloaded := send(form)) and not user.tokens.exists()
+    assert re.search(r"anno_\w+", send(reloaded))[0] != secret

@@ -1,0 +1,37 @@
+"""Clients and requests that once kept every other visitor waiting."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import psycopg2
+
+from tests.support.faults import closing_late
+from tests.support.live import Site
+from tests.support.services import eventually
+
+SITE_ENV = {"WEB_CONCURRENCY": "1"}
+
+
+def test_clients_that_close_late_keep_nobody_waiting(site):
+    """One after the other, their two seconds each would outlast the web process's time limit."""
+    processes = site.web_processes()
+    with closing_late(site, 100) as clients:
+        for client in clients:
+            while client.recv(2**16):
+                pass
+        assert site.get("/").status_code == 200
+    assert site.web_processes() == processes
+
+
+def test_health_and_cached_pages_are_answered_while_slow_requests_hold_the_connections(tmp_path, postgresql):
+    url = postgresql.new_database()
+    with Site(tmp_path, DATABASE_URL=url, ANNOBOARD_DATABASE_CONNECTIONS="4", **SITE_ENV) as site:
+        home = site.get("/").text
+        with ThreadPoolExecutor(12) as pool, closing(psycopg2.connect(url)) as blocker:
+            blocker.cursor().execute("LOCK leaderboard_entry")
+            slow = [pool.submit(site.get, f"/boards/corel5k/?q={number}") for number in range(12)]
+            waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+            eventually(lambda: site.sql(waiting) == [(3,)])
+            assert (site.get("/healthz").status_code, site.get("/").text) == (200, home)
+            assert not any(request.done() for request in slow)
+        assert {request.result().status_code for request in slow} == {200}

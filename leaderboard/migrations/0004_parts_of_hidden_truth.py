@@ -133,4 +133,24 @@ class Migration(migrations.Migration):
             model_name='evaluation',
             constraint=models.UniqueConstraint(fields=('submission', 'truth', 'scorer_version', 'part'), name='evaluation_once'),
         ),
+        migrations.AddField(
+            model_name='truthversion',
+            name='catalog_sha256',
+            field=models.CharField(default='', help_text='Of the images and words in their order; empty if not known.', max_length=64),
+        ),
+        migrations.AddField(
+            model_name='truthversion',
+            name='gave_feedback',
+            field=models.BooleanField(default=False, help_text='Set by its first feedback figure, and kept if that result is deleted.'),
+        ),
+        migrations.AddField(
+            model_name='truthversion',
+            name='labels_sha256',
+            field=models.CharField(default='', help_text='Of the same without the parts.', max_length=64),
+        ),
+        migrations.AlterField(
+            model_name='truthversion',
+            name='sha256',
+            field=models.CharField(help_text='Of the stored zip, which holds the parts too.', max_length=64),
+        ),
     ]

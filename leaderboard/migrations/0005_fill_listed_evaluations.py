@@ -6,7 +6,9 @@ from django.db.models.functions import Left
 
 
 def fill(apps, schema_editor):
-    apps.get_model("leaderboard", "TruthVersion").objects.update(name=Left("sha256", 12))
+    apps.get_model("leaderboard", "TruthVersion").objects.update(
+        name=Left("sha256", 12), labels_sha256=F("sha256")
+    )
     apps.get_model("leaderboard", "Submission").objects.update(listed_evaluation=F("evaluation"))
 
 

@@ -155,12 +155,18 @@ class Edition(models.Model):
     @property
     def current(self) -> "TruthVersion":
         assert self.truth
+        self.truth.edition = self  # Saves a query.
         return self.truth
 
     @property
     def latest(self) -> "TruthVersion":
         """The truth that is in effect, or will be once the stored files have been rescored."""
         return self.next_truth or self.current
+
+    @property
+    def offers_labels(self) -> bool:
+        """Whether anybody may download the test labels. That ends as soon as a curator hides them."""
+        return not (self.current.hidden or self.latest.hidden)
 
     @property
     def max_upload_bytes(self) -> int:
@@ -176,10 +182,17 @@ class TruthVersion(models.Model):
         default="",
         help_text="Random for hidden truth, since a hash would confirm a guess of the labels.",
     )
-    sha256 = models.CharField(max_length=64)
+    sha256 = models.CharField(max_length=64, help_text="Of the stored zip, which holds the parts too.")
+    labels_sha256 = models.CharField(max_length=64, default="", help_text="Of the same without the parts.")
+    catalog_sha256 = models.CharField(
+        max_length=64, default="", help_text="Of the images and words in their order; empty if not known."
+    )
     hidden = models.BooleanField()
     images = models.PositiveIntegerField()
     feedback_images = models.PositiveIntegerField(default=0, help_text="The others are held back.")
+    gave_feedback = models.BooleanField(
+        default=False, help_text="Set by its first feedback figure, and kept if that result is deleted."
+    )
     train_images = models.PositiveIntegerField()
     words = models.PositiveIntegerField()
     categories = models.PositiveIntegerField()

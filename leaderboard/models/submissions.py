@@ -75,6 +75,11 @@ class Submission(models.Model):
         return f"uploads/{self.id}"
 
     @property
+    def present_name(self) -> str:
+        """Its entry's method name, which the owner may have changed since the upload."""
+        return self.entry.method if hasattr(self, "entry") else self.method
+
+    @property
     def is_pending(self) -> bool:
         return self.status in self.PENDING
 

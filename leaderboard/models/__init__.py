@@ -1,6 +1,7 @@
 from .accounts import ApiToken, User
 from .audit import Action
 from .boards import Board, Dataset, Edition, TruthVersion
+from .challenges import Participant, Placing
 from .entries import Entry
 from .references import Reference
 from .site import Heartbeat, Seeded, TablesVersion
@@ -18,6 +19,8 @@ __all__ = [
     "Heartbeat",
     "Job",
     "Part",
+    "Participant",
+    "Placing",
     "Reference",
     "Seeded",
     "Submission",

@@ -1,3 +1,5 @@
+from copy import copy
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -7,6 +9,7 @@ from scoring.protocols import PROTOCOLS, Protocol
 from scoring.reading.limits import max_file_bytes
 
 from .audit import recorded_history
+from .challenges import ChallengeSettings
 from .fields import validate_link
 
 
@@ -29,7 +32,7 @@ class BoardQuerySet(models.QuerySet["Board"]):
         return self.select_related("dataset").prefetch_related(editions)
 
 
-class Board(models.Model):
+class Board(ChallengeSettings):
     """One table: a dataset under one protocol."""
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="boards")
@@ -87,7 +90,12 @@ class Board(models.Model):
 
     @property
     def protocol(self) -> Protocol:
-        return PROTOCOLS[self.protocol_key]
+        """With the board's own ranking metric, if it has one, as the main metric."""
+        protocol = PROTOCOLS[self.protocol_key]
+        if self.ranking_metric:
+            protocol = copy(protocol)
+            protocol.main_metric = self.ranking_metric
+        return protocol
 
     @property
     def ready_editions(self) -> list["Edition"]:
@@ -106,6 +114,8 @@ class Board(models.Model):
         """Why the board takes no uploads; empty if it does."""
         if not self.ready_editions:
             return self.no_truth_reason or "Its test labels have not been loaded on this site yet."
+        if self.ranked and not self.late_entries:
+            return "Its challenge has closed."
         return "" if self.is_open and self.open_editions else "The curators have closed it."
 
     @property

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Benchmark", "BenchmarkError", "PredictionError", "Result", "load_benchmark", "score"]
 
-# Imported on first use, so that `annoscore --help` and `scoring.protocols` do not wait for NumPy.
+# Imported on first use, so that `annoscore --help` does not wait for NumPy.
 _MODULES = {
     "Benchmark": "benchmarks.model",
     "Result": "result",

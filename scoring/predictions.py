@@ -1,7 +1,9 @@
 """Predictions as the metrics take them, whatever form the file had."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +30,29 @@ class Pairs:
         matrix = np.full(self.shape, -np.inf, self.values.dtype)
         matrix[self.rows, self.columns] = self.values
         return matrix
+
+    def __getitem__(self, places: tuple[Indices, Indices]) -> NDArray[np.floating]:
+        """The scores at arrays of rows and columns, as a dense matrix would give them."""
+        rows, columns = places
+        return np.append(self.values, self.values.dtype.type(-np.inf))[self.find(rows, columns)]
+
+    def find(self, rows: Indices, columns: Indices) -> Indices:
+        """Where each of the given pairs is stored, or −1."""
+        wanted = columns * self.shape[0] + rows
+        keys, order = self._index
+        found = keys.searchsorted(wanted)
+        return np.where(keys[found] == wanted, order[found], -1)
+
+    @property
+    def order_by_column(self) -> Indices:
+        return self._index[1][:-1]
+
+    @cached_property
+    def _index(self) -> tuple[Indices, Indices]:
+        """Each pair as one number, sorted, and where it is stored. A last entry ends every search."""
+        keys = np.append(self.columns.astype(np.intp) * self.shape[0] + self.rows, np.iinfo(np.intp).max)
+        order = keys.argsort()
+        return keys[order], order
 
 
 Scores = NDArray[np.floating] | Pairs
@@ -60,3 +85,12 @@ class Predictions:
     def ranked(self) -> bool:
         """Whether the images can be ranked for a word, as average precision needs."""
         return self.kind is Kind.SCORES
+
+    def select(self, images: Mask) -> "Predictions":
+        """The predictions for the chosen images, which are numbered anew."""
+        catalog = replace(self.catalog, images=tuple(compress(self.catalog.images, images)))
+        if not isinstance(self.scores, Pairs):
+            return replace(self, catalog=catalog, scores=self.scores[images])
+        kept = self.scores.where(images[self.scores.rows])
+        shape, new_rows = (len(catalog.images), len(catalog.columns)), np.cumsum(images) - 1
+        return replace(self, catalog=catalog, scores=replace(kept, shape=shape, rows=new_rows[kept.rows]))

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .benchmarks.model import Benchmark, Indices, Labels
-from .predictions import TOP
-from .protocols import CATEGORIZATION
+from .protocols import protocol_for
 
 # Corel5k's images have one to five words, 3.5 on average.
 WORDS_PER_IMAGE = (0.03, 0.12, 0.28, 0.46, 0.11)
@@ -45,24 +44,23 @@ def make_benchmark(
 
 
 def make_scores(
-    benchmark: Benchmark, protocol: str = "annotation", *, skill: float = 1.0, seed: int = 0
+    benchmark: Benchmark, protocol: str | None = None, *, skill: float = 1.0, seed: int = 0
 ) -> NDArray[np.float64]:
     """Images × words (or categories) of Gaussian noise, raised where the truth is. Skill 0 is chance."""
-    catalog = benchmark.catalog(protocol)
+    chosen = protocol_for(benchmark, protocol)
+    catalog, truth = chosen.catalog(benchmark), chosen.truth_matrix(benchmark)
     # A stream apart from the benchmark's, so that the noise is unrelated to the labels of the same seed.
     scores = np.random.default_rng([seed, 1]).standard_normal((len(catalog.images), len(catalog.columns)))
-    if protocol == CATEGORIZATION.key:
-        scores[np.arange(len(scores)), benchmark.test_categories] += SIGNAL * skill
-    else:
-        scores[benchmark.test.rows, benchmark.test.words] += SIGNAL * skill
+    scores[truth.rows, truth.words] += SIGNAL * skill
     return scores
 
 
 def _draw_words(random: np.random.Generator, rows: int, words: int) -> Indices:
     """Rows × 5 word numbers, with −1 in unused places."""
     weights = 1 / (np.arange(words) + ZIPF_OFFSET)
-    drawn = random.choice(words, (rows, TOP), p=weights / weights.sum())
-    used = np.arange(TOP) <= random.choice(TOP, (rows, 1), p=WORDS_PER_IMAGE)
+    most = len(WORDS_PER_IMAGE)
+    drawn = random.choice(words, (rows, most), p=weights / weights.sum())
+    used = np.arange(most) <= random.choice(most, (rows, 1), p=WORDS_PER_IMAGE)
     places = np.flatnonzero(used)
     if len(places) >= words:
         drawn.flat[random.choice(places, words, replace=False)] = np.arange(words)

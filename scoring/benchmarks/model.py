@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BenchmarkError
-from ..protocols import ANNOTATION, CATEGORIZATION, PROTOCOLS
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -28,6 +27,22 @@ class Labels:
         """The labels of the chosen rows, which are numbered anew."""
         kept, new_rows = chosen[self.rows], np.cumsum(chosen) - 1
         return Labels(tuple(compress(self.names, chosen)), new_rows[self.rows[kept]], self.words[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class ImagesByWord:
+    """Pairs of a test image and an evaluated word, sorted by word. `starts` says where each word's begin."""
+
+    columns: Indices
+    """The evaluated words, as places in the vocabulary."""
+    rows: Indices
+    words: Indices
+    """Each pair's word, as a place in `columns`."""
+    starts: Indices
+
+    @cached_property
+    def counts(self) -> Indices:
+        return np.diff(self.starts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +96,24 @@ class Benchmark:
         """For each word of the vocabulary, how many rows of `labels` have it."""
         return np.bincount(labels.words, minlength=len(self.words))
 
+    @cached_property
+    def relevant_by_word(self) -> ImagesByWord:
+        return self._by_word(self.relevant)
+
+    @cached_property
+    def ignored_by_word(self) -> ImagesByWord:
+        nothing = np.empty(0, np.intp)
+        return self._by_word(self.ignored or Labels(self.test.names, nothing, nothing))
+
+    def _by_word(self, labels: Labels) -> ImagesByWord:
+        columns = self.evaluated_words
+        kept = np.isin(labels.words, columns, kind="table")
+        # NumPy sorts 16-bit integers by radix, in linear time.
+        order = labels.words[kept].astype(np.min_scalar_type(len(self.words))).argsort(kind="stable")
+        counts = self.image_counts(labels)[columns]
+        words = np.repeat(np.arange(len(columns)), counts)
+        return ImagesByWord(columns, labels.rows[kept][order], words, np.concatenate([[0], counts.cumsum()]))
+
     def images_in(self, part: str) -> Mask:
         """Which test images are in the feedback part, or in the held-back part."""
         if part not in (FEEDBACK, HELD_BACK):
@@ -89,41 +122,34 @@ class Benchmark:
             raise BenchmarkError(f"This benchmark has no test-parts.csv, so it has no {part} part.")
         return self.feedback if part == FEEDBACK else ~self.feedback
 
-    def select(self, images: Mask) -> "Benchmark":
-        """The chosen test images, as a benchmark of their own."""
-        return replace(
-            self,
-            test=self.test.select(images),
-            ignored=self.ignored and self.ignored.select(images),
-            test_categories=None if self.test_categories is None else self.test_categories[images],
-            feedback=None,
-        )
-
-    @property
-    def protocols(self) -> tuple[str, ...]:
-        """The keys of the protocols that this benchmark has the truth for."""
-        if self.categories is None or self.test_categories is None:
-            return (ANNOTATION.key,)
-        return (ANNOTATION.key, CATEGORIZATION.key)
-
-    def catalog(self, protocol: str = ANNOTATION.key) -> Catalog:
-        if protocol not in PROTOCOLS:
-            raise BenchmarkError(f"There is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
-        if protocol not in self._catalogs:
-            raise BenchmarkError(f"This benchmark has no categories.csv, which {protocol} needs.")
-        return self._catalogs[protocol]
+    def part(self, name: str) -> "Benchmark":
+        """The feedback or held-back images as a benchmark of their own, or the whole benchmark."""
+        if name == WHOLE:
+            return self
+        if name not in self._parts:
+            images = self.images_in(name)
+            self._parts[name] = replace(
+                self,
+                test=self.test.select(images),
+                ignored=self.ignored and self.ignored.select(images),
+                test_categories=None if self.test_categories is None else self.test_categories[images],
+                feedback=None,
+            )
+        return self._parts[name]
 
     @cached_property
-    def _catalogs(self) -> dict[str, Catalog]:
-        subsets = []
-        if self.train is not None:
-            subsets.append(("training", np.unique(self.train.words)))
-        if not self.hidden and len(self.evaluated_words):
-            subsets.append(("evaluated", self.evaluated_words))
-        narrower = tuple(subset for subset in subsets if len(subset[1]) < len(self.words))
-        catalogs = {ANNOTATION.key: Catalog(self.test.names, self.words, ANNOTATION.label, narrower, 5)}
-        if self.categories is not None:
-            catalogs[CATEGORIZATION.key] = Catalog(
-                self.test.names, self.categories.names, CATEGORIZATION.label, (), 5
-            )
-        return catalogs
+    def _parts(self) -> dict[str, "Benchmark"]:
+        return {}
+
+    # To be removed with their last callers.
+    @property
+    def protocols(self) -> tuple[str, ...]:
+        from importlib import import_module
+
+        protocols = import_module("scoring.protocols").PROTOCOLS
+        return tuple(key for key, protocol in protocols.items() if protocol.can_score(self))
+
+    def catalog(self, protocol: str = "annotation") -> Catalog:
+        from importlib import import_module
+
+        return import_module("scoring.protocols").protocol_for(self, protocol).catalog(self)  # type: ignore[no-any-return]

@@ -4,8 +4,6 @@ import os
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..protocols import ANNOTATION, PROTOCOLS
-
 FILE_HELP = "predictions: a score matrix, word lists or triples, in any supported format"
 
 
@@ -25,7 +23,7 @@ def build_parser() -> ArgumentParser:
                 "folder", type=Path, metavar="FOLDER", help="a benchmark folder, or its zip"
             )
             subparser.add_argument(
-                "--protocol", choices=PROTOCOLS, default=ANNOTATION.key, help="default: %(default)s"
+                "--protocol", default="annotation", help="such as multilabel; default: %(default)s"
             )
         return subparser
 

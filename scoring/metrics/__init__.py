@@ -1,1 +1,1 @@
-"""The metrics as pure functions of arrays. docs/protocol.md defines them."""
+"""Functions of arrays, from which the protocols compute their metrics."""

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Units = Mapping[str, NDArray[Any]]
-"""Named arrays with one value for each evaluated word, or for each image."""
+Statistics = Mapping[str, NDArray[Any]]
+"""Small named arrays, such as counts for each evaluated word, from which a result's metrics follow."""
 
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """Metrics that follow from the same few sums."""
+    """Metrics that follow from the same few sums over the sampling units, which are words or images."""
 
     terms: Floats
     """Sums × units: what each unit adds to each sum."""
@@ -30,4 +30,10 @@ def family(from_sums: Callable[..., dict[str, Floats]], *terms: NDArray[Any]) ->
 
 
 def ratio(part: NDArray[Any], whole: NDArray[Any], otherwise: float = np.nan) -> Floats:
+    """`part / whole`, or `otherwise` where `whole` is 0."""
     return np.divide(part, whole, out=np.full(np.shape(part), otherwise), where=whole != 0)
+
+
+def harmonic_mean(precision: Floats, recall: Floats) -> Floats:
+    """F1, which is 0 where both are."""
+    return ratio(2 * precision * recall, precision + recall, 0.0)

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import scoring
-from scoring.metrics import choice, parallel, ranking
+from scoring.metrics import columns, parallel, selection
 from scoring.predictions import Kind, Predictions
+from scoring.protocols import ANNOTATION
 from scoring.synthetic import make_benchmark, make_scores
 from tests.scoring.support import benchmark_of, every_order, exact_ap, five_best, labels
 
@@ -18,7 +19,7 @@ AWKWARD = [-np.inf, -1.0, -0.0, 0.0, 1.0, np.nextafter(1.0, 2), np.inf]
 
 
 def score_as_read(benchmark, scores, **fields):
-    catalog = benchmark.catalog("annotation")
+    catalog = ANNOTATION.catalog(benchmark)
     return scoring.score(benchmark, Predictions(catalog, np.asarray(scores), **fields))
 
 
@@ -85,9 +86,9 @@ def test_blocks_tiles_and_threads_change_nothing(monkeypatch, order):
     benchmark = replace(benchmark, train=labels([~np.isin(np.arange(61), [3, 30, 31])], "train"))
     scores = np.asarray(make_scores(benchmark).round(1), order=order)
     whole = scoring.score(benchmark, scores)
-    monkeypatch.setattr(choice, "BLOCK_BYTES", 5000)
-    monkeypatch.setattr(ranking, "BLOCK_CELLS", 700)
-    monkeypatch.setattr(ranking, "TILE_IMAGES", 50)
+    monkeypatch.setattr(selection, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(columns, "BLOCK_CELLS", 700)
+    monkeypatch.setattr(columns, "TILE_IMAGES", 50)
     monkeypatch.setattr(parallel, "CELLS_PER_THREAD", 1)
     monkeypatch.setattr(parallel, "_cores", lambda: 3)
     in_parts = scoring.score(benchmark, scores)

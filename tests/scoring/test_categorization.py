@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binom
 
 import scoring
-from scoring.metrics.categorization import SIGNIFICANCE, binomial_tail
+from scoring.protocols.categorization import SIGNIFICANCE, binomial_tail
 from scoring.synthetic import make_benchmark, make_scores
 from tests.scoring.support import five_best, labels, truth_of
 

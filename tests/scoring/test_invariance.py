@@ -6,6 +6,7 @@ import pytest
 from scipy.io import savemat
 
 import scoring
+from scoring.protocols import PROTOCOLS
 from scoring.synthetic import make_benchmark, make_scores
 from tests.scoring.support import benchmark_of, truth_of
 
@@ -18,7 +19,7 @@ def case(request):
     protocol, seed = request.param
     benchmark = make_benchmark(images=90, words=30, train_images=40, categories=17, seed=seed)
     scores = np.round(make_scores(benchmark, protocol, seed=seed) * 4) / 4
-    catalog = benchmark.catalog(protocol)
+    catalog = PROTOCOLS[protocol].catalog(benchmark)
     expected = scoring.score(benchmark, scores, protocol).metrics
 
     def assert_same(source):

@@ -7,6 +7,7 @@ import pytest
 
 import scoring
 from scoring.metrics import parallel
+from scoring.protocols import ANNOTATION
 from scoring.reading import read_predictions
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.needs import ROOT
@@ -20,12 +21,15 @@ def modules_loaded_by(code):
     return set(run.stderr.split())
 
 
-@pytest.mark.parametrize(
-    "code", ["import scoring.protocols", "import scoring.cli; scoring.cli.main(['--help'])"]
-)
-def test_help_and_protocols_load_nothing_heavy(code):
-    loaded = modules_loaded_by(code)
+def test_the_protocols_load_no_library_but_numpy():
+    loaded = modules_loaded_by("import scoring.protocols")
     assert "scoring.protocols" in loaded
+    assert not loaded & {"scipy", "pandas", "httpx"}
+
+
+def test_help_loads_nothing_heavy():
+    loaded = modules_loaded_by("import scoring.cli; scoring.cli.main(['--help'])")
+    assert "scoring.cli" in loaded
     assert not loaded & {"numpy", "pandas", "httpx"}
 
 
@@ -70,6 +74,6 @@ def test_an_unknown_protocol_is_refused_with_the_choices():
 
 
 def test_predictions_read_for_another_protocol_are_refused():
-    predictions = read_predictions(make_scores(BENCHMARK), BENCHMARK.catalog("annotation"))
+    predictions = read_predictions(make_scores(BENCHMARK), ANNOTATION.catalog(BENCHMARK))
     with pytest.raises(ValueError, match="another benchmark or protocol"):
         scoring.score(BENCHMARK, predictions, "categorization")

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import scoring
-from scoring.chance import no_better_than_chance
-from scoring.metrics.choice import choose_best
+from scoring.metrics.chance import within_chance
 from scoring.notices import CHANCE
+from scoring.predictions import Predictions
+from scoring.protocols import ANNOTATION
 from scoring.synthetic import make_benchmark, make_scores
 from tests.scoring.support import benchmark_of, labels, truth_of
 from tests.support.needs import ROOT, SHARED, needs_shared
@@ -16,6 +17,13 @@ BENCHMARK = make_benchmark(images=500, words=260, train_images=4500)
 
 def about(result, topic):
     return [notice for notice in result.notices if topic in notice]
+
+
+def chance_levels(scores):
+    """From the training labels and the file alone."""
+    public = replace(BENCHMARK, test=replace(labels(np.zeros((500, 1))), names=BENCHMARK.test.names))
+    assignment = ANNOTATION.assign(Predictions(ANNOTATION.catalog(BENCHMARK), scores), None)
+    return ANNOTATION.chance_levels(public, assignment)
 
 
 def test_good_scores_draw_no_remark():
@@ -84,7 +92,7 @@ def test_notices_follow_from_public_facts_whatever_the_hidden_labels():
             test = replace(labels(hidden), names=BENCHMARK.test.names)
             result = scoring.score(replace(BENCHMARK, test=test, hidden=True), scores)
             published = {key: value and round(value, 3) for key, value in result.metrics.items()}
-            verdict = no_better_than_chance(published, choose_best(scores), BENCHMARK.train)
+            verdict = within_chance(published, chance_levels(scores))
             assert (CHANCE in result.notices) == verdict
             verdicts.add(verdict)
             other_notices.add(tuple(notice for notice in result.notices if notice != CHANCE))
@@ -94,11 +102,11 @@ def test_notices_follow_from_public_facts_whatever_the_hidden_labels():
 
 @pytest.mark.parametrize("key", ["recall", "map"])
 def test_digits_beyond_the_published_three_never_change_the_verdict(key):
-    choice = choose_best(make_scores(BENCHMARK))
+    levels = chance_levels(make_scores(BENCHMARK))
 
     def verdicts(offset):
         figures = ({"recall": 0, "map": 0, key: step / 1000 + offset} for step in range(1, 80))
-        return [no_better_than_chance(metrics, choice, BENCHMARK.train) for metrics in figures]
+        return [within_chance(metrics, levels) for metrics in figures]
 
     assert verdicts(-0.000499) == verdicts(0.000499)
     assert set(verdicts(0)) == {True, False}

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binom, binomtest, bootstrap
 
 import scoring
-from scoring.metrics.summary import summarise
+from scoring.protocols import PROTOCOLS
 from scoring.synthetic import make_benchmark, make_scores
 from scoring.uncertainty import Difference, intervals, paired_test
 
@@ -23,7 +23,9 @@ def test_intervals_agree_with_scipy_resampling_one_unit_at_a_time(protocol):
     result = result_of(protocol)
 
     def metrics(drawn):
-        return list(summarise(protocol, {name: it[drawn] for name, it in result.units.items()}).values())
+        return list(
+            PROTOCOLS[protocol].summarise({name: it[drawn] for name, it in result.units.items()}).values()
+        )
 
     everything = np.arange(len(next(iter(result.units.values()))))
     peer = bootstrap([everything], metrics, n_resamples=3000, method="percentile", random_state=1)
@@ -53,7 +55,7 @@ def test_p_values_agree_with_enumerating_every_swap():
 
     def mix(swapped, first, second):
         units = {name: np.where(swapped, second.units[name], first.units[name]) for name in first.units}
-        return np.array(list(summarise("annotation", units).values()))
+        return np.array(list(PROTOCOLS["annotation"].summarise(units).values()))
 
     gaps = np.array([abs(mix(it, a, b) - mix(it, b, a)) for it in product([False, True], repeat=10)])
     tests = paired_test("annotation", a.units, b.units)

@@ -1,0 +1,61 @@
+"""The scores word by word, as ranking images needs them, with the ignored pairs taken out."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..benchmarks.model import ImagesByWord, Indices
+from ..predictions import Pairs
+from .parallel import share_out, thread_count
+
+# Columns are copied out a strip at a time, wide enough to use whole cache lines, and handed on in blocks.
+BLOCK_CELLS = 1 << 18
+MIN_STRIP_WORDS = 32
+TILE_IMAGES = 256
+
+Block = NDArray[np.floating]
+"""Words × images, for some evaluated words in a row. Ignored pairs are −inf."""
+
+
+def visit_blocks(
+    scores: NDArray[np.floating], ignored: ImagesByWord, visit: Callable[[int, Block], None]
+) -> None:
+    """Calls `visit` with each block's first word and the block, from several threads."""
+    columns, images = ignored.columns, len(scores)
+    if not len(columns):
+        return
+    block_words, threads = max(1, BLOCK_CELLS // images), thread_count(scores.size)
+    # The same number of equally wide strips for each thread.
+    strips = threads * max(1, round(len(columns) / max(MIN_STRIP_WORDS, block_words) / threads))
+    strip_words = -(-len(columns) // strips)
+
+    def work(firsts: range) -> None:
+        buffer = np.empty((strip_words, images), scores.dtype)
+        for first in firsts:
+            strip = buffer[: len(columns) - first]
+            _transpose(scores, columns[first : first + len(strip)], strip)
+            pairs = slice(ignored.starts[first], ignored.starts[first + len(strip)])
+            strip[ignored.words[pairs] - first, ignored.rows[pairs]] = -np.inf
+            for row in range(0, len(strip), block_words):
+                visit(first + row, strip[row : row + block_words])
+
+    share_out(work, range(0, len(columns), strip_words), scores.size)
+
+
+def pairs_by_word(pairs: Pairs, ignored: ImagesByWord) -> tuple[Pairs, Indices]:
+    """The evaluated words' pairs above −inf, sorted by word, and where each word's begin."""
+    counted = np.isin(pairs.columns, ignored.columns, kind="table") & (pairs.values > -np.inf)
+    found = pairs.find(ignored.rows, ignored.columns[ignored.words])
+    counted[found[found >= 0]] = False
+    kept = pairs.where(pairs.order_by_column[counted[pairs.order_by_column]])
+    return kept, np.append(kept.columns.searchsorted(ignored.columns), len(kept.columns))
+
+
+def _transpose(scores: NDArray[np.floating], columns: Indices, strip: Block) -> None:
+    adjacent = columns[-1] - columns[0] == len(columns) - 1
+    chosen = slice(columns[0], columns[-1] + 1) if adjacent else columns
+    # In tiles, so that each cache line of a row-major matrix is fetched once and not once for each word.
+    height = len(scores) if scores.flags.f_contiguous else TILE_IMAGES
+    for top in range(0, len(scores), height):
+        strip[:, top : top + height] = scores[top : top + height, chosen].T

@@ -1,0 +1,192 @@
+"""Which words each image is given: its few best ones, or those that reach a threshold."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..benchmarks.model import Indices, Mask
+from ..predictions import Pairs, Scores
+from .family import Floats
+from .parallel import share_out
+
+NOTHING = -1
+# A block is searched once for each place, so it should stay in the processor's cache.
+BLOCK_BYTES = 1 << 19
+
+
+class Selection(ABC):
+    """A set of cells of an images × columns matrix. Each subclass stores it in the way that is cheapest."""
+
+    @abstractmethod
+    def has(self, rows: Indices, columns: Indices) -> Mask:
+        """Whether each of these cells is in the set."""
+
+    @cached_property
+    @abstractmethod
+    def counts(self) -> Indices:
+        """For each column, the number of images that are given it."""
+
+    @abstractmethod
+    def sums(self, weights: Floats) -> Floats:
+        """For each image, the total weight of its columns."""
+
+    @abstractmethod
+    def pairs(self) -> Pairs:
+        """The cells with their scores, in any order."""
+
+    @abstractmethod
+    def best(self, places: int) -> "Selection":
+        """Each image's best few of these cells."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Selection):
+    """Each image's few best columns."""
+
+    columns: Indices
+    """Places × images, best first; NOTHING where an image's scores run out."""
+    values: NDArray[np.floating]
+    """The scores of those columns; −inf where there is none."""
+    width: int
+
+    def has(self, rows: Indices, columns: Indices) -> Mask:
+        return np.logical_or.reduce([place[rows] == columns for place in self.columns])  # type: ignore[no-any-return]
+
+    @cached_property
+    def counts(self) -> Indices:
+        return np.bincount(self.columns[self.columns != NOTHING], minlength=self.width)
+
+    def sums(self, weights: Floats) -> Floats:
+        return np.append(weights, 0)[self.columns].sum(axis=0)  # type: ignore[no-any-return]
+
+    def pairs(self) -> Pairs:
+        filled = self.columns != NOTHING
+        shape = self.columns.shape[1], self.width
+        return Pairs(shape, np.nonzero(filled)[1], self.columns[filled], self.values[filled])
+
+    def best(self, places: int) -> "Choice":
+        return Choice(self.columns[:places], self.values[:places], self.width)
+
+
+@dataclass(frozen=True, eq=False)
+class _DenseSelection(Selection):
+    scores: NDArray[np.floating]
+    given: Mask
+
+    def has(self, rows: Indices, columns: Indices) -> Mask:
+        return self.given[rows, columns]
+
+    @cached_property
+    def counts(self) -> Indices:
+        return _count_in_rows(self.given.T)
+
+    def sums(self, weights: Floats) -> Floats:
+        return np.einsum("ij,j->i", self.given, weights)  # type: ignore[no-any-return]
+
+    def pairs(self) -> Pairs:
+        return Pairs((len(self.given), len(self.given.T)), *np.nonzero(self.given), self.scores[self.given])
+
+    def best(self, places: int) -> Selection:
+        # Most images have no more columns than that, and need no search.
+        crowded = np.flatnonzero(_count_in_rows(self.given) > places)
+        given = self.given.copy(order="K")
+        given[crowded] = False
+        given[crowded, _best_in_matrix(self.scores, places, crowded)[0]] = True
+        return _DenseSelection(self.scores, given)
+
+
+@dataclass(frozen=True, eq=False)
+class _SparseSelection(Selection):
+    given: Pairs
+
+    def has(self, rows: Indices, columns: Indices) -> Mask:
+        return self.given.find(rows, columns) >= 0
+
+    @cached_property
+    def counts(self) -> Indices:
+        return np.bincount(self.given.columns, minlength=self.given.shape[1])
+
+    def sums(self, weights: Floats) -> Floats:
+        return add_up(self.given.rows, weights[self.given.columns], self.given.shape[0])
+
+    def pairs(self) -> Pairs:
+        return self.given
+
+    def best(self, places: int) -> Selection:
+        return choose_best(self.given, places)
+
+
+def choose_best(scores: Scores, places: int) -> Choice:
+    """Each image's highest scoring columns. A tie goes to the first column, and −inf is never chosen."""
+    if isinstance(scores, Pairs):
+        columns, values = _best_in_pairs(scores, places)
+    else:
+        columns, values = _best_in_matrix(scores, places)
+    columns[values == -np.inf] = NOTHING
+    return Choice(columns, values, scores.shape[1])
+
+
+def select_at_least(scores: Scores, threshold: float) -> Selection:
+    """The cells whose score is at least the threshold, compared exactly."""
+    if isinstance(scores, Pairs):
+        return _SparseSelection(scores.where(scores.values >= _round_up(threshold, scores.values)))
+    return _DenseSelection(scores, scores >= _round_up(threshold, scores))
+
+
+def add_up(places: Indices, weights: Floats, length: int) -> Floats:
+    """The total of the weights at each place."""
+    return np.bincount(places, weights, length).astype(np.float64, copy=False)
+
+
+def _round_up(threshold: float, scores: NDArray[np.floating]) -> np.floating:
+    """The lowest number of the scores' type that reaches the threshold: float32's 0.7 is below 0.7."""
+    with np.errstate(over="ignore"):
+        nearest = scores.dtype.type(threshold)
+    return nearest if float(nearest) >= threshold else np.nextafter(nearest, scores.dtype.type(np.inf))
+
+
+def _best_in_matrix(
+    scores: NDArray[np.floating], places: int, rows: Indices | None = None
+) -> tuple[Indices, NDArray[np.floating]]:
+    """Takes the maximum of all rows, or of the given ones, once for each place."""
+    images, width = len(scores if rows is None else rows), scores.shape[1]
+    columns, values = np.empty((places, images), np.intp), np.empty((places, images), scores.dtype)
+    height = max(1, min(images, BLOCK_BYTES // (width * scores.itemsize)))
+
+    def work(starts: range) -> None:
+        buffer = np.empty((height, width), scores.dtype)
+        cells, row_offsets = buffer.reshape(-1), np.arange(height) * width
+        for start in starts:
+            span, block = slice(start, start + height), buffer[: images - start]
+            block[:] = scores[span if rows is None else rows[span]]
+            for place in range(places):
+                taken = block.argmax(axis=1, out=columns[place, span]) + row_offsets[: len(block)]
+                values[place, span] = cells[taken]
+                cells[taken] = -np.inf
+
+    share_out(work, range(0, images, height), images * width)
+    return columns, values
+
+
+def _best_in_pairs(pairs: Pairs, places: int) -> tuple[Indices, NDArray[np.floating]]:
+    images, width = pairs.shape
+    columns = np.full((places, images), width)
+    values = np.full((places, images), -np.inf, pairs.values.dtype)
+    left = pairs.values.copy()
+    for first, highest in zip(columns, values, strict=True):
+        np.maximum.at(highest, pairs.rows, left)
+        tied = np.flatnonzero(left == highest[pairs.rows])
+        np.minimum.at(first, pairs.rows[tied], pairs.columns[tied])
+        left[tied[pairs.columns[tied] == first[pairs.rows[tied]]]] = -np.inf
+    return columns, values
+
+
+def _count_in_rows(mask: Mask) -> Indices:
+    """`mask.sum(axis=1)`, several times as fast: it adds bytes, as many at a time as cannot overflow."""
+    counts, most = np.zeros(len(mask), np.intp), np.iinfo(np.uint8).max
+    for start in range(0, mask.shape[1], most):
+        counts += np.einsum("ij->i", mask[:, start : start + most].view(np.uint8))
+    return counts

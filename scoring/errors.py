@@ -22,3 +22,7 @@ class UnclearEdition(PredictionError):
 
 class BenchmarkError(InputError):
     """A benchmark folder that cannot be loaded."""
+
+
+class DownloadError(OSError):
+    """The labels of a public benchmark could not be fetched or kept."""

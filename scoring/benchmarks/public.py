@@ -9,16 +9,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ..errors import BenchmarkError
+from ..errors import BenchmarkError, DownloadError
 from . import stored, upstream
 from .model import Benchmark
 
 ORIGIN = "https://raw.githubusercontent.com"
 CONNECT_AND_READ_SECONDS = (4, 20)
-
-
-class DownloadError(OSError):
-    """The labels' server could not be reached, or did not send the pinned file."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +36,17 @@ class PublicBenchmark:
         if path.is_file() and _sha256(packed := path.read_bytes()) == self.sha256:
             return replace(stored.unpack(packed), protocol=self.protocol)
         benchmark = self.fetch(source, origin)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # The runs of a sweep may all start at once, and none may read half a file.
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            (draft := Path(scratch, path.name)).write_bytes(stored.pack(benchmark))
-            draft.replace(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # The runs of a sweep may all start at once, and none may read half a file.
+            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+                (draft := Path(scratch, path.name)).write_bytes(stored.pack(benchmark))
+                draft.replace(path)
+        except OSError as error:
+            raise DownloadError(
+                f"Could not keep the labels in {path.parent}: {error.strerror}. "
+                "Set ANNOSCORE_DATA_DIR to a folder that you can write to."
+            ) from error
         return benchmark
 
     def fetch(self, source: Path | None = None, origin: str = ORIGIN) -> Benchmark:

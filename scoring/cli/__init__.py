@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from ..errors import InputError
+from ..errors import DownloadError, InputError
 from .arguments import build_parser
 
 FAILED, REFUSED, INTERRUPTED = 1, 2, 130
@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         import_module(f".{options.command}", __name__).run(options)
         sys.stdout.flush()
-    except (InputError, CommandError) as error:
+    except (InputError, CommandError, DownloadError) as error:
         print(error, file=sys.stderr)
         return REFUSED if isinstance(error, InputError) else FAILED
     except BrokenPipeError:

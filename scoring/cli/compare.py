@@ -3,18 +3,15 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from ..errors import PredictionError
-from ..loading import load_benchmark
 from ..protocols import PROTOCOLS, Metric
-from ..result import Result
-from ..scorer import score
 from ..uncertainty import LEVEL, Difference, paired_test
 from .output import print_json, print_metrics, print_notices
+from .score import score_files
 
 
 def run(options: Namespace) -> None:
-    a, b = _score_both(options)
-    protocol = PROTOCOLS[options.protocol]
+    a, b = score_files([options.a, options.b], options)
+    protocol = PROTOCOLS[a.protocol]
     differences = paired_test(protocol.key, a.units, b.units)
     if options.json:
         tests = {key: it and asdict(it) | {"significant": it.significant} for key, it in differences.items()}
@@ -28,25 +25,12 @@ def run(options: Namespace) -> None:
 
     print(f"A: {options.a}\nB: {options.b}\n")
     print_metrics(protocol, ["A", "B", "A - B", "p", "verdict"], cells)
-    print(f"\nPaired randomisation test over {protocol.unit}s, two-sided, at the {LEVEL:.0%} level.")
+    print(f"\n{protocol.test_description}, two-sided, at the {LEVEL:.0%} level.")
     print_notices(f"{name}: {notice}" for name, result in (("A", a), ("B", b)) for notice in result.notices)
-
-
-def _score_both(options: Namespace) -> list[Result]:
-    benchmark = load_benchmark(options.folder)
-    results, problems = [], []
-    for path in (options.a, options.b):
-        try:
-            results.append(score(benchmark, path, options.protocol))
-        except PredictionError as error:
-            problems += [f"{path}: {problem}" for problem in error.problems]
-    if problems:
-        raise PredictionError(*problems)
-    return results
 
 
 def _test_cells(metric: Metric, test: Difference | None) -> list[str]:
     if test is None:
         return ["–", "–", "no test"]
     verdict = f"{'A' if test.difference > 0 else 'B'} is better" if test.significant else "within noise"
-    return [f"{test.difference:+.{metric.decimals}f}", f"{test.p_value:.4f}", verdict]
+    return [f"{test.difference * metric.scale:+.{metric.decimals}f}", f"{test.p_value:.4f}", verdict]

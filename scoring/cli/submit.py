@@ -20,6 +20,12 @@ PAUSE_SECONDS = 0.5
 # The site keeps an accepted upload through a restart, so waiting outlasts one too.
 OUTAGE_SECONDS = 60
 REFUSALS = (400, 413, 422)
+UPLOAD_FIELDS = ("board", "method", "edition", "threshold")
+PART_NOTES = {
+    "feedback": "These figures are from the feedback part of the hidden test images. A listed row shows "
+    "those of the other, held-back part.",
+    "held-back": "These figures are from the held-back part of the hidden test images.",
+}
 
 Submission = dict[str, Any]
 
@@ -40,11 +46,17 @@ def run(options: Namespace) -> None:
     if submission["status"] != "scored":
         raise CommandError(submission["error"])
     if not options.json:
-        print(f"{submission['method']} on {submission['board']}, edition {submission['edition']}\n")
-        metrics = submission["metrics"]
+        _print_result(submission)
+
+
+def _print_result(submission: Submission) -> None:
+    print(f"{submission['method']} on {submission['board']}, edition {submission['edition']}\n")
+    if metrics := submission["metrics"]:
         print_metrics(PROTOCOLS[submission["protocol"]], ["value"], lambda it: [it.format(metrics[it.key])])
-        print_notices(submission["notices"])
-        print(f"\nThe result is private until you add it to the table at {submission['url']}")
+    else:
+        print("The file is valid. This board's labels are hidden, so it gets its figures once it is listed.")
+    print_notices(filter(None, [PART_NOTES.get(submission.get("part", "")), *submission["notices"]]))
+    print(f"\nThe result is private until you add it to the table at {submission['url']}")
 
 
 def _client(url: str, token: str) -> httpx.Client:
@@ -61,7 +73,7 @@ def _client(url: str, token: str) -> httpx.Client:
 
 
 def _upload(client: httpx.Client, options: Namespace) -> Submission:
-    fields = {name: value for name in ("board", "method", "edition") if (value := getattr(options, name))}
+    fields = {name: value for name in UPLOAD_FIELDS if (value := getattr(options, name)) not in (None, "")}
     size = options.file.stat().st_size
     with (
         options.file.open("rb") as file,

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from scoring.benchmarks import stored
-from scoring.benchmarks.public import PUBLIC_BENCHMARKS, DownloadError, named
-from scoring.errors import BenchmarkError
+from scoring.benchmarks.public import PUBLIC_BENCHMARKS, named
+from scoring.errors import BenchmarkError, DownloadError
 from tests.support.mirror import serving_labels
 from tests.support.needs import ROOT, SHARED, needs_shared
 from tests.support.services import free_port

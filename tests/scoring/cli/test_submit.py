@@ -141,3 +141,14 @@ def test_a_field_s_error_is_not_printed_twice(send):
 def test_a_terminal_shows_the_upload_s_progress(send, monkeypatch):
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert "Uploading:   0%" in send((202, QUEUED), (200, SCORED))[2]
+
+
+def test_a_threshold_of_zero_is_sent(site, send):
+    assert send((202, SCORED), (200, SCORED), options=["--threshold", "0"])[0] == 0
+    assert b'name="threshold"\r\n\r\n0.0\r\n' in site.requests[0][2]
+
+
+def test_it_says_which_part_of_hidden_truth_the_figures_are_from(send):
+    assert "from the feedback part" in send((202, QUEUED), (200, SCORED | {"part": "feedback"}))[1]
+    status, out, _ = send((202, QUEUED), (200, SCORED | {"metrics": None, "part": None}))
+    assert (status, "gets its figures once it is listed" in out) == (0, True)

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from .benchmarks.model import Benchmark, Catalog, Labels
+from .benchmarks.public import named
 from .benchmarks.stored import FILE_NAMES, all_files, pack, public_files
 from .errors import BenchmarkError
-from .protocols import ANNOTATION
+from .protocols import ANNOTATION, protocol_named
 from .reading.folder_files import CATEGORIES, TEST, TRAIN
 from .reading.label_files import LabelFiles
 
@@ -19,6 +20,8 @@ Folder = str | os.PathLike[str]
 
 def load_benchmark(folder_or_zip: Folder, *, hidden: bool = False) -> Benchmark:
     """Load a benchmark, or raise `BenchmarkError` with every problem. No message quotes a test label."""
+    if public := named(folder_or_zip):
+        return replace(public.load(), hidden=hidden)
     files = LabelFiles(Path(folder_or_zip))
     test, train, categories = files.labels(TEST), files.labels(TRAIN), files.labels(CATEGORIES)
     test_categories = files.test_categories(test, categories)
@@ -35,6 +38,8 @@ def load_benchmark(folder_or_zip: Folder, *, hidden: bool = False) -> Benchmark:
 
 def load_catalog(folder_or_zip: Folder, protocol: str = ANNOTATION.key) -> Catalog:
     """What a prediction file must fit. The public files are enough."""
+    if public := named(folder_or_zip):
+        return protocol_named(protocol).catalog(public.load())
     files = LabelFiles(Path(folder_or_zip))
     test, train, categories = (files.labels(name) for name in (TEST, TRAIN, CATEGORIES))
     files.refuse_if_wrong()

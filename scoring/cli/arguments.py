@@ -4,9 +4,7 @@ import os
 from argparse import ArgumentParser
 from pathlib import Path
 
-BENCHMARK_HELP = (
-    "a public benchmark's name, such as voc2007, or a benchmark folder, zip or file of labels"
-)
+BENCHMARK_HELP = "a public benchmark's name, such as voc2007, or a benchmark folder, zip or file of labels"
 FILE_HELP = "predictions: a score matrix, word lists or triples, in any supported format"
 
 

@@ -13,10 +13,12 @@ from django.db.models.functions import Coalesce
 from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
-from leaderboard.core.audit import change, change_entries, changing_tables, values_of
+from leaderboard.core.audit import change, changing_tables, recording, values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Reference, User
 from scoring.protocols import PROTOCOLS
+
+from .lifecycle import Transition, apply
 
 CONTENT = ("kind", "title", "authors", "year", "venue", "volume", "number", "pages", "address", "doi", "url")
 
@@ -143,7 +145,7 @@ def add_references(
     Its key is kept if it is usable and free.
     """
     outcomes = []
-    with changing_tables():
+    with recording("Added", by, why):
         likely = LikelyDuplicates(current_references())
         for reference in references:
             alike = likely.of(reference)
@@ -176,12 +178,12 @@ def edit_reference(reference: Reference, by: User, why: str, **values: object) -
     with changing_tables():
         change(reference, by, why, **values)
         if "year" in values:
-            change_entries(list(Entry.objects.citing([reference.key])), by, f"Year of {reference.key}: {why}")
+            apply(Transition.UPDATE_PAPERS, Entry.objects.citing([reference.key]), by, why)
 
 
 def merge(chosen: QuerySet[Reference], by: User, why: str, kept: Reference) -> list[Reference]:
     """Entries and waiting edits cite `kept` from now on. The other keys still resolve, for past tables."""
-    with changing_tables():
+    with recording("Merged", by, why):
         kept.refresh_from_db()
         if kept.merged_into_id:
             raise Refusal(f"{kept.key} has itself been merged. Keep another.")
@@ -200,7 +202,7 @@ def merge(chosen: QuerySet[Reference], by: User, why: str, kept: Reference) -> l
             entry.ref, entry.src = rewritten(entry.ref), rewritten(entry.src)
             for name in (entry.proposed or {}).keys() & {"ref", "src"}:
                 entry.proposed[name] = rewritten(entry.proposed[name])
-        change_entries(entries, by, why, ["ref", "src", "proposed"])
+        apply(Transition.UPDATE_PAPERS, entries, by, why)
     return others
 
 

@@ -1,4 +1,4 @@
-"""Reported rows from a CSV file: the site's first tables, and curators' imports."""
+"""Importing reported rows from a CSV file."""
 
 import csv
 import io
@@ -9,25 +9,32 @@ from difflib import get_close_matches
 
 from django.core.exceptions import ValidationError
 
-from leaderboard.core.audit import add_entries, changing_tables
+from leaderboard.core.audit import recording
 from leaderboard.models import Board, Entry, Reference, User
+from leaderboard.models.entries import SETUP
+from leaderboard.services.lifecycle import DECLINED, RETRACTED, WITHDRAWN, Transition, apply
 from leaderboard.services.references import known_keys, resolve_keys
 from scoring.protocols import PROTOCOLS
 from scoring.reading.text.dialect import trimmed
 
-from .figures import MISSING, figures_in_words, identity, read_figures
+from .duplicates import KnownResults
+from .figures import MISSING, figures_in_words, read_figures
 
 REQUIRED = ("board", "method", "src")
-TEXT = ("method", "ref", "src", "note", "description", "code_url")
-METRICS = {metric.key: metric for protocol in PROTOCOLS.values() for metric in protocol.metrics}
-COLUMNS = ("board", *TEXT, *(key for key, metric in METRICS.items() if not metric.derive))
+TEXT = ("method", "ref", "src", *SETUP, "note", "description", "code_url")
+METRICS = [metric for protocol in PROTOCOLS.values() for metric in protocol.metrics]
+COLUMNS = ("board", *TEXT, *dict.fromkeys(metric.key for metric in METRICS))
+# Of metrics that share a heading, as CP and top-3 CP do, the heading alone means the first.
+HEADINGS = {
+    text.lower(): metric.key for metric in reversed(METRICS) for text in (metric.heading, metric.name)
+}
 MOST_ROWS = 2000
 MOST_PROBLEMS = 100
 MOST_BYTES = 2**20
 
 
 def read_reported(content: bytes) -> list[tuple[int, Entry]]:
-    """Unsaved, listed entries with their line numbers. Raises every problem at once."""
+    """Unsaved entries with their line numbers. Raises every problem at once."""
     header, lines = read_sheet(content, "method")
     columns = _columns(header)
     if not 0 < len(lines) <= MOST_ROWS:
@@ -51,14 +58,11 @@ def read_reported(content: bytes) -> list[tuple[int, Entry]]:
 
 
 def _columns(header: list[str]) -> list[str]:
-    headings = {metric.heading.lower(): key for key, metric in METRICS.items()}
-    columns = [headings.get(name.lower(), "_".join(name.lower().rstrip(".").split())) for name in header]
+    columns = [HEADINGS.get(name.lower(), "_".join(name.lower().rstrip(".").split())) for name in header]
     problems = [f"The column “{name}” is missing." for name in REQUIRED if name not in columns]
     for name in filter(None, dict.fromkeys(columns)):
         if columns.count(name) > 1:
             problems.append(f"The column “{name}” stands twice.")
-        elif name in METRICS and name not in COLUMNS:
-            problems.append(f"Remove the column “{name}”: the site derives it from the other figures.")
         elif name not in COLUMNS:
             near = get_close_matches(name, COLUMNS, 1)
             hint = f"Is it “{near[0]}”?" if near else f"The columns are {', '.join(COLUMNS)}."
@@ -79,13 +83,18 @@ def _named(columns: list[str], cells: list[str]) -> dict[str, str]:
     return dict(zip(columns, cells, strict=False))
 
 
+def reported_entry(board: Board, row: Mapping[str, str]) -> Entry:
+    """An unsaved entry with a row's text, and no figures yet."""
+    text = {name: row.get(name, "") for name in TEXT} | {"method": " ".join(row.get("method", "").split())}
+    return Entry(board=board, origin=Entry.Origin.REPORTED, **text)
+
+
 def _entry(row: dict[str, str], boards: Mapping[str, Board], keys: Mapping[str, Reference]) -> Entry:
     slug = row.get("board", "")
     if not (board := boards.get(slug) or boards.get(slug.lower())):
         raise ValidationError(f"There is no board “{slug}”. Use one of {', '.join(boards)}.")
-    text = {name: row.get(name, "") for name in TEXT} | {"method": " ".join(row.get("method", "").split())}
-    entry = Entry(board=board, origin=Entry.Origin.REPORTED, state=Entry.State.LISTED, **text)
-    foreign = METRICS.keys() - {metric.key for metric in board.protocol.metrics}
+    entry = reported_entry(board, row)
+    foreign = {metric.key for metric in METRICS} - {metric.key for metric in board.protocol.metrics}
     problems = [
         f"{board} has no {key}." for key in sorted(foreign) if row.get(key, "").lower() not in MISSING
     ]
@@ -93,7 +102,7 @@ def _entry(row: dict[str, str], boards: Mapping[str, Board], keys: Mapping[str, 
         problems.append("src: Give the key of the paper that reports the figures.")
     for name in ("ref", "src"):
         try:
-            setattr(entry, name, resolve_keys(text[name], keys))
+            setattr(entry, name, resolve_keys(getattr(entry, name), keys))
         except ValidationError as error:
             problems += _spelled(error, name)
     try:
@@ -161,32 +170,26 @@ class Planned:
 
     @property
     def figures(self) -> str:
-        return figures_in_words(self.entry.printed)
+        return figures_in_words(self.entry.printed, self.entry.board.protocol)
+
+    @property
+    def setup(self) -> str:
+        return ", ".join(filter(None, (getattr(self.entry, name) for name in SETUP)))
 
 
 def plan(content: bytes) -> list[Planned]:
     rows = read_reported(content)
     # Hidden and merged rows count, or a second import would bring them back.
-    stored = Entry.objects.filter(
-        origin=Entry.Origin.REPORTED, board__in={entry.board for _, entry in rows}
-    ).exclude(state__in=[Entry.State.WITHDRAWN, Entry.State.DECLINED])
-    results, methods = set(), set()
-
-    def remember(board: int, method: str, printed: dict[str, str]) -> tuple[bool, bool]:
-        result, name = (board, identity(method, printed)), (board, method.casefold())
-        seen = result in results, name in methods
-        results.add(result)
-        methods.add(name)
-        return seen
-
-    for values in stored.values_list("board", "method", "printed"):
-        remember(*values)
-    return [Planned(line, e, *remember(e.board_id, e.method, e.printed)) for line, e in rows]
+    stored = Entry.objects.filter(board__in={entry.board for _, entry in rows})
+    known = KnownResults(stored.exclude(state__in=[WITHDRAWN, DECLINED, RETRACTED]))
+    planned = []
+    for line, entry in rows:
+        planned.append(Planned(line, entry, duplicate=entry in known, namesake=known.has_method(entry)))
+        known.add(entry)
+    return planned
 
 
 def import_rows(content: bytes, by: User, why: str) -> list[Entry]:
     """Add the file's rows, except duplicates."""
-    with changing_tables():
-        entries = [row.entry for row in plan(content) if not row.duplicate]
-        add_entries(entries, by, why)
-    return entries
+    with recording("Imported", by, why):
+        return apply(Transition.ADD, [row.entry for row in plan(content) if not row.duplicate], by, why)

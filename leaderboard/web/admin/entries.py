@@ -9,7 +9,6 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, User
 from leaderboard.reports.rows import rows_for
 from leaderboard.services import entries, undo
-from leaderboard.services.literature.figures import typed_metrics
 
 from .base import WHY, RecordedAdmin
 from .confirmation import FOR_OWNERS, in_bulk, kept_field, page, why_field
@@ -99,7 +98,7 @@ class EntryAdmin(RecordedAdmin):
         return super().add_view(request, f"?{request.GET.urlencode()}", {"title": title})
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        typed = [metric.key for metric in typed_metrics(self._board(request, obj).protocol)]
+        typed = [metric.key for metric in self._board(request, obj).protocol.metrics]
         figures = {
             "fields": [typed],
             "classes": ["figures"],

@@ -5,7 +5,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from leaderboard.models import Board, Entry
-from leaderboard.services.literature.figures import clean_figures, figure_fields, is_stated
+from leaderboard.models.entries import SETUP
+from leaderboard.services.literature.duplicates import KnownResults
+from leaderboard.services.literature.figures import as_typed, clean_figures, figure_fields
 from leaderboard.services.references import known_keys, resolve_keys
 
 from .base import RecordedForm
@@ -36,16 +38,17 @@ class ReportedForm(RecordedForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial = {**self.initial, **self.instance.printed}
+        self.initial = {**self.initial, **as_typed(self.board.protocol, self.instance.printed)}
         if not self.instance.pk:
             self.instance.board = self.board
             self.instance.origin, self.instance.state = Entry.Origin.REPORTED, Entry.State.LISTED
 
     def clean(self) -> dict[str, Any]:
         printed = self.cleaned_data["printed"] = clean_figures(self, self.board)
-        method, listed = self.cleaned_data.get("method", ""), Entry.objects.filter(board=self.board).listed()
-        if not self.instance.pk and is_stated(method, printed, listed):
-            self.add_error(None, f"{self.board} has {method} with these figures already.")
+        text = {name: self.cleaned_data.get(name, "") for name in ("method", *SETUP)}
+        stated = Entry(board=self.board, printed=printed, **text)
+        if not self.instance.pk and stated in KnownResults(self.board.entries.listed()):
+            self.add_error(None, f"{self.board} has {stated} with these figures already.")
         return super().clean()
 
 

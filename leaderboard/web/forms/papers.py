@@ -81,7 +81,7 @@ class PaperFields(forms.Form):
 def _papers_of(entry: Entry) -> list[Reference]:
     """Those that its owner's form is about, in the owner's latest wording."""
     field = "src" if entry.origin == Entry.Origin.REPORTED else "ref"
-    return list(by_key((entry.proposed or {}).get(field, getattr(entry, field)).split()).values())
+    return list(by_key(entry.latest(field).split()).values())
 
 
 def pasted_paper(bibtex: str) -> Reference:

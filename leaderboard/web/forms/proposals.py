@@ -8,9 +8,12 @@ from django.core.exceptions import ValidationError
 from leaderboard.core.audit import changing_tables
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Reference, User
+from leaderboard.models.entries import SETUP
 from leaderboard.services import entries
-from leaderboard.services.literature.figures import clean_figures, figure_fields, is_stated, typed_metrics
+from leaderboard.services.literature.duplicates import KnownResults
+from leaderboard.services.literature.figures import as_typed, clean_figures, figure_fields, how_to_type
 from leaderboard.services.references import by_key
+from scoring.protocols import Metric
 
 from .entries import DetailsForm, current_details
 from .papers import bibtex_field, pasted_paper
@@ -28,18 +31,28 @@ class ProposalForm(DetailsForm):
 
     def __init__(self, board: Board, data: Any = None, entry: Entry | None = None) -> None:
         self.board, self.entry = board, entry
-        initial = {**current_details(entry), **self._latest("printed")} if entry else {}
+        initial = (
+            {**current_details(entry), **as_typed(board.protocol, entry.latest("printed"))} if entry else {}
+        )
         super().__init__(data, initial=initial, entry=entry)
         self.fields |= figure_fields(board.protocol)
         # A reported row stands on its paper, which anonymity would hide.
         del self.fields["anonymous"], self.fields["unpublished"]
 
     def _latest(self, name: str) -> Any:
-        return (self.entry.proposed or {}).get(name, getattr(self.entry, name)) if self.entry else None
+        return self.entry.latest(name) if self.entry else None
 
     @property
-    def figures(self) -> list[forms.BoundField]:
-        return [self[metric.key] for metric in typed_metrics(self.board.protocol)]
+    def figures(self) -> list[tuple[Metric, forms.BoundField]]:
+        return [(metric, self[metric.key]) for metric in self.board.protocol.metrics]
+
+    @property
+    def figures_help(self) -> str:
+        return how_to_type(self.board.protocol)
+
+    @property
+    def setup(self) -> list[forms.BoundField]:
+        return [self[name] for name in SETUP if name in self.fields]
 
     @property
     def method_papers(self) -> list[Reference]:
@@ -80,8 +93,7 @@ def propose(board: Board, user: User, form: ProposalForm) -> Entry:
     """List a valid form's row or, where the board asks for it, put it in the review queue."""
     details = form.details()
     with changing_tables():
-        if is_stated(
-            details["method"], details["printed"], Entry.objects.filter(board=board).in_table_for(user)
-        ):
+        stated = Entry(board=board, **{name: details.get(name, "") for name in ("method", "printed", *SETUP)})
+        if stated in KnownResults(board.entries.in_table_for(user)):
             raise Refusal(f"{board} has {details['method']} with these figures already.", "duplicate")
         return entries.offer(Entry(board=board, origin=Entry.Origin.REPORTED, owner=user), user, details)

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.models import Entry
-from leaderboard.services.literature.reported import plan, read_reported
+from leaderboard.services.literature.reported import TEXT, plan, read_reported
 from leaderboard.services.literature.seed import PUBLISHED
 from tests.support.making import make_board
 
@@ -33,14 +33,14 @@ def test_rows_are_previewed_then_imported_without_duplicates(admin, client):
     assert "TagProp σ<" in client.get("/boards/corel5k/").text
 
 
-@pytest.mark.parametrize("name", ["annotation.csv", "categorization.csv"])
+@pytest.mark.parametrize("name", ["annotation.csv", "categorization.csv", "multilabel.csv"])
 def test_the_first_tables_hold_their_files_figures(name):
     rows = list(csv.DictReader((PUBLISHED / name).read_text(encoding="utf-8").splitlines()))
     planned = plan((PUBLISHED / name).read_bytes())
     assert all(row.duplicate for row in planned)
     for row, read in zip(rows, planned, strict=True):
         assert read.entry.printed == {
-            key: text for key, text in row.items() if text[:1].isdigit() and key != "method"
+            key: text for key, text in row.items() if text[:1].isdigit() and key not in TEXT
         }
 
 
@@ -80,7 +80,6 @@ def test_all_problems_are_named_at_once():
     [
         (CLEAN.replace("recall", "recal"), "Is it “recall”?"),
         (CLEAN.replace("recall", "precision"), "stands twice"),
-        (CLEAN.replace("recall", "F1"), "derives it"),
         (CLEAN.replace("0.30", "0,30"), "more cells than the header"),
         (CLEAN.replace(",nzr", ",,nzr"), "no heading"),
         (CLEAN.replace("TagProp", '"TagProp') + CLEAN.removeprefix(HEADER), "not CSV"),
@@ -89,7 +88,7 @@ def test_all_problems_are_named_at_once():
         ("", "No row is a header"),
         (CLEAN * 20_000, "larger than 1 MB"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_an_unclear_file_is_refused_with_its_cause(content, cause):
     assert cause in " ".join(problems(content))

@@ -50,7 +50,9 @@ def test_a_share_keeps_its_digits_however_it_is_typed(typed, kept):
         ("corel5k", {}, "at least one figure"),
         ("corel5k", {"recall": "0.2", "bibtex": ""}, "Name the paper"),
         ("corel5k", {"recall": "0.2", "ref_bibtex": "Turing 2011"}, "no BibTeX entry"),
-        ("psu-categories", {"accuracy_r1": "0.3", "accuracy_r3": "0.2"}, "below the 0.3 of r=1"),
+        ("psu-categories", {"accuracy_r1": "0.3", "accuracy_r3": "0.2"}, "below the 0.3 of accuracy r=1"),
+        ("voc2007", {"map": "0.816"}, "enter 81.6"),
+        ("voc2007", {"map": "816"}, "percentage from 0 to 100"),
     ],
 )
 def test_the_impossible_is_refused_with_its_cure(slug, data, cure):
@@ -66,3 +68,12 @@ def test_an_owner_corrects_figures_and_the_row_keeps_its_papers(user):
     entry.refresh_from_db()
     assert (entry.figures["precision"], entry.ref[:-3], entry.src[:-3]) == (0.31, "turing2011", "byron2020")
     assert Reference.objects.filter(added_by=user).count() == 2
+
+
+def test_percentages_and_a_printed_f1_are_kept_as_printed(user):
+    typed = {"map": "81.0", "cp": "80 %", "cr": "60,0", "cf1": "70.1", "op": "0.5%", "or": "0.5%"}
+    browser_of(user).post("/boards/voc2007/propose/", {"method": "Tagger", "bibtex": PAPER, **typed})
+    entry = Entry.objects.get(method="Tagger")
+    assert entry.printed == {"map": "81.0", "cp": "80", "cr": "60.0", "cf1": "70.1", "op": "0.5", "or": "0.5"}
+    assert [entry.figures[key] for key in ("map", "cf1", "of1")] == [0.81, 0.701, 0.005]
+    assert ProposalForm(entry.board, ProposalForm(entry.board, entry=entry).initial, entry).is_valid()

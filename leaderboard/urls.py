@@ -21,7 +21,7 @@ from leaderboard.web.pages.submissions import how_to_submit
 
 urlpatterns = [
     path("", boards.home, name="home"),
-    path("metrics/", boards.metrics_page, name="metrics"),
+    path("metrics/", guide.metrics_page, name="metrics"),
     path("boards/<slug:slug>/", boards.board_page, name="board"),
     path("boards/<slug:slug>/files/<slug:edition>/<str:name>", download, name="download"),
     path("boards/<slug:slug>/propose/", proposals.propose_page, name="propose"),

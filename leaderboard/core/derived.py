@@ -1,50 +1,61 @@
-"""An entry's sortable fields, from its printed figures or its evaluation."""
+"""The fields of an entry that follow from the others, stored so that the database can sort and filter."""
 
 from collections.abc import Sequence
 
 from django.db.models import prefetch_related_objects
 
-from leaderboard.models import Entry, Evaluation, Reference
+from leaderboard.models import Entry, Evaluation, Reference, Submission
 from scoring.protocols import Protocol
 
-from .disclosure import released_metrics
+from .disclosure import released_metrics, row_evaluation_id
 
-DERIVED = ("figures", "main_figure", "year", "edition", "short", "stale")
+DERIVED = ("evaluation", "figures", "main_figure", "year", "edition", "part", "short", "stale")
 
 
 def reported_figures(protocol: Protocol, printed: dict[str, str]) -> dict[str, float]:
+    """A paper's figures as counts and shares, and those that follow from them where it printed none."""
+    # Rounding noise must not decide a tie, as between the F1 of 0.20 and 0.30 and that of 0.24 and 0.24.
     figures = {
-        m.key: (int if m.is_count else float)(printed[m.key]) for m in protocol.metrics if m.key in printed
+        metric.key: int(text) if metric.is_count else round(float(text) / metric.scale, 12)
+        for metric in protocol.metrics
+        if (text := printed.get(metric.key))
     }
     for metric in protocol.metrics:
-        if metric.derive and (value := metric.derive(figures)) is not None:
-            # Rounding noise must not decide a tie, as between 0.20 / 0.30 and 0.24 / 0.24.
+        if metric.derive and metric.key not in figures and (value := metric.derive(figures)) is not None:
             figures[metric.key] = round(value, 12)
     return figures
 
 
 def derive(entries: Sequence[Entry]) -> None:
+    """Set the `DERIVED` fields, in a constant number of queries."""
     prefetch_related_objects(entries, "board")
-    years = dict(Reference.objects.values_list("key", "year"))
-    evaluations = (
-        Evaluation.objects.select_related("truth__edition")
-        .defer("statistics", "retrieval")
-        .in_bulk([entry.evaluation_id for entry in entries if entry.evaluation_id])
-    )
+    years = dict(Reference.objects.exclude(year=None).values_list("key", "year"))
+    _derive_scores([entry for entry in entries if entry.submission_id])
     for entry in entries:
-        if entry.evaluation_id:
-            evaluation = evaluations[entry.evaluation_id]
-            edition = entry.edition = evaluation.truth.edition
-            entry.figures = {
-                key: value for key, value in released_metrics(evaluation).items() if value is not None
-            }
-            entry.short = evaluation.short
-            entry.stale = (evaluation.truth_id, evaluation.scorer_version) != (
-                edition.truth_id,
-                edition.scorer_version,
-            )
-        else:
-            entry.figures = reported_figures(entry.board.protocol, entry.printed)
-        entry.main_figure = entry.figures.get(entry.board.protocol.main_metric)
+        protocol = entry.board.protocol
+        if not entry.submission_id:
+            entry.figures = reported_figures(protocol, entry.printed)
+        # The main figure is what ranks a row, and one that withholds words gets no rank.
+        entry.main_figure = None if entry.short else entry.figures.get(protocol.main_metric)
+        # A paper's year would help to unmask an anonymous entry.
         keys = [] if entry.anonymous else (entry.ref or entry.src).split()
         entry.year = min((years[key] for key in keys if key in years), default=entry.created.year)
+
+
+def _derive_scores(entries: Sequence[Entry]) -> None:
+    submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
+    ids = {row_evaluation_id(it, listed=listed) for it in submissions.values() for listed in (True, False)}
+    light = Evaluation.objects.select_related("truth__edition").defer("statistics", "retrieval", "notices")
+    evaluations = light.in_bulk(ids - {None})
+    for entry in entries:
+        submission = submissions[entry.submission_id]
+        entry.evaluation_id = row_evaluation_id(submission, listed=entry.state == Entry.State.LISTED)
+        once_listed = evaluations[row_evaluation_id(submission, listed=True)]
+        entry.edition, entry.short = once_listed.truth.edition, once_listed.short
+        entry.stale = not once_listed.is_current
+        entry.part, entry.figures = "", {}
+        if shown := evaluations.get(entry.evaluation_id):
+            entry.part = shown.part
+            entry.figures = {
+                key: value for key, value in released_metrics(shown).items() if value is not None
+            }

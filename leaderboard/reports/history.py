@@ -1,74 +1,153 @@
-from collections.abc import Iterator
+"""A board's public change history, told from the records. Only what the public could see is in it."""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import pairwise
+from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
-from leaderboard.models import Board, Dataset, Edition, Entry
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models.functions import Cast, Coalesce, JSONArray
+from django.db.models.lookups import Exact
+
+from leaderboard.core.projection import IS_NAMED, NAMELESS, NAMING_FIELDS, public_entries
+from leaderboard.models import Board, Entry
+from leaderboard.models.entries import LISTED
 from leaderboard.services.literature.figures import figures_in_words
 
+from .board_events import Event, board_events
+from .rows import SETUP
+
 State = Entry.State
-SHOWN = {"description": "description", "note": "curator's note", "outside_data": "statement on outside data"}
-NAMING = {"authors": "submitter", "ref": "Ref.", "src": "Src.", "code_url": "code link"}
-LEAVING = {State.WITHDRAWN: "was withdrawn", State.MERGED: "was merged into another entry"}
+# How the history names a change of each field.
+DETAILS = {
+    "description": "description",
+    "note": "curator's note",
+    "outside_data": "statement on outside data",
+    **{name: heading.lower() for name, heading in SETUP.items()},
+    **dict(zip(NAMING_FIELDS, ("submitter", "Ref.", "Src.", "code link"), strict=True)),
+}
+LEAVING = {
+    State.WITHDRAWN: "was withdrawn",
+    State.MERGED: "was merged into another entry",
+    State.RETRACTED: "was taken back by a curator",
+    State.DISQUALIFIED: "was disqualified",
+}
 NO_LONGER_FITS = "left the table, since its file could not be rescored"
-FIELDS = ("id", "history_id", "history_date", "state", "stale", "origin", "anonymous", "method", "printed")
+IN_TABLE = LISTED & ~Q(history_type="-")
+Records = QuerySet[Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
-    id: str
-    when: datetime
-    subject: str
-    what: str
-    entry: int | None = None
-    """The entry's id, if the public can open its page."""
+class History:
+    """A board's events, the newest first. A slice of it reads only as far back as it must."""
 
-    def __str__(self) -> str:
-        return f"{self.subject} {self.what}."
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self.records = _public_changes(Entry.history.filter(board=board))
 
+    @cached_property
+    def _board_events(self) -> list[Event]:
+        return sorted(board_events(self.board), key=lambda event: event.when)[::-1]
 
-def _settings(before: Any, after: Any) -> Iterator[str]:
-    if before.title != after.title:
-        yield f"was renamed from {before.title} to {after.title}"
-    if before.is_open != after.is_open:
-        yield f"was {'opened for' if after.is_open else 'closed to'} uploads"
-    if before.review != after.review:
-        yield f"now lists entries {'after' if after.review else 'without'} review"
-    if before.quota != after.quota:
-        yield "has the default quota" if after.quota is None else f"allows {after.quota} scored uploads a day"
-    if (before.description, before.dataset_id) != (after.description, after.dataset_id):
-        yield "has a new description"
+    def count(self) -> int:
+        return self.records.count() + len(self._board_events)
+
+    def __getitem__(self, part: slice) -> list[Event]:
+        dated: list[tuple[datetime, Any]] = [*self.records.values_list("history_date", "pk")[: part.stop]]
+        dated += [(event.when, event) for event in self._board_events]
+        chosen = [it for _, it in sorted(dated, key=lambda pair: pair[0], reverse=True)[part]]
+        changes = _changes([it for it in chosen if isinstance(it, int)])
+        return [changes[it].event if isinstance(it, int) else it for it in chosen]
 
 
-def _truth(before: Any, after: Any) -> str:
-    version = f"{'hidden' if after.truth.hidden else 'public'} truth, version {after.truth}"
-    if not before:
-        return f"was added, with {version}"
-    if before.truth_id != after.truth_id:
-        return f"now has {version}; its scored rows were rescored"
-    is_newer = before.scorer_version != after.scorer_version
-    return f"was rescored with scorer version {after.scorer_version}" if is_newer else ""
+@dataclass(frozen=True)
+class Change:
+    """What one record did to its entry. The three are public entries, and `before` is None for a new one."""
+
+    before: Any
+    after: Any
+    today: Any
+    is_hidden: bool
+
+    @property
+    def has_page(self) -> bool:
+        """Whether the entry's address is still a page of its own, if only to say that the row has left."""
+        return not self.is_hidden and self.today.state != State.MERGED
+
+    @property
+    def event(self) -> Event:
+        shown = self.after if self.after.in_table else self.before
+        subject = NAMELESS if shown.anonymous else shown.method
+        return Event(
+            f"entry-{self.after.history_id}",
+            self.after.history_date,
+            "An entry that a curator has hidden" if self.is_hidden else subject,
+            self._what(),
+            self.after.id if self.has_page else None,
+        )
+
+    @property
+    def just_before(self) -> datetime:
+        return self.after.history_date - timedelta(microseconds=1)
+
+    def _what(self) -> str:
+        before, after = self.before, self.after
+        if not after.in_table:
+            return NO_LONGER_FITS if after.stale else LEAVING.get(after.state, "was taken out of the table")
+        if before and before.in_table:
+            return ", and ".join(_edits(before, after)) or "was edited"
+        how = "as reported" if after.origin == Entry.Origin.REPORTED else "scored here"
+        return f"joined the table, {how}"
 
 
-def board_events(board: Board) -> Iterator[Event]:
-    records: list[Any] = [None, *board.history.order_by("history_id")]
-    for before, after in pairwise(records):
-        if what := ", and ".join(_settings(before, after)) if before else "was created":
-            yield Event(f"board-{after.pk}", after.history_date, "The board", what)
-    for before, after in pairwise(Dataset.history.filter(id=board.dataset_id).order_by("history_id")):
-        if (before.description, before.credit) != (after.description, after.credit):
-            yield Event(f"dataset-{after.pk}", after.history_date, "The dataset", "has a new description")
-    latest: dict[int, Any] = {}
-    switched = Edition.history.filter(board=board, truth__isnull=False).select_related("truth")
-    for record in switched.order_by("history_id"):
-        before, latest[record.id] = latest.get(record.id), record
-        if what := _truth(before, record):
-            yield Event(f"edition-{record.pk}", record.history_date, f"Edition {record.name}", what)
+def departure(entry_id: int) -> Change | None:
+    """How an entry left its table, unless it never stood in one or is there still."""
+    latest = _public_changes(Entry.history.filter(id=entry_id)).values_list("pk", flat=True).first()
+    change = _changes([latest])[latest] if latest else None
+    return change if change and not change.after.in_table else None
 
 
-def _is_public(record: Any) -> bool:
-    return bool(record) and record.state == State.LISTED and not record.stale
+def _public_changes(records: Records) -> Records:
+    """The records that changed what the public saw, the newest first. Taking a name off is not announced."""
+    unnamed = ("method", "printed", *(name for name in DETAILS if name not in NAMING_FIELDS))
+    named = IN_TABLE & IS_NAMED & _differs("anonymous", *NAMING_FIELDS)
+    # What a curator has hidden, spam for one, leaves nothing but the news that it went.
+    shown = records.filter(~IN_TABLE | ~Q(id__in=_hidden_entries(records)))
+    return shown.filter(_differs(*unnamed) | named).order_by("-history_id")
+
+
+def _differs(*fields: str) -> Q:
+    """Whether the table showed other values of these fields, or none, before a record."""
+    values = Case(When(IN_TABLE, then=Cast(JSONArray(*fields), TextField())), output_field=TextField())
+    shown = Coalesce(values, Value(""), output_field=TextField())
+    return ~Q(Exact(shown, Coalesce(_previous(shown), Value(""), output_field=TextField())))
+
+
+def _previous(value: Any) -> Subquery:
+    earlier = Entry.history.filter(id=OuterRef("id"), history_id__lt=OuterRef("history_id"))
+    return Subquery(earlier.order_by("-history_id").values_list(value)[:1])
+
+
+def _hidden_entries(records: Records) -> Records:
+    """The ids of those that no curator has restored. Older records call one withdrawn once its owner left."""
+    later = Entry.history.filter(id=OuterRef("id"), history_id__gt=OuterRef("history_id"))
+    restored = later.exclude(state__in=[State.HIDDEN, State.WITHDRAWN])
+    return records.filter(~Exists(restored), state=State.HIDDEN).values("id")
+
+
+def _changes(record_ids: Iterable[int]) -> dict[int, Change]:
+    latest = Entry.history.filter(id=OuterRef("id")).order_by("-history_id").values("pk")[:1]
+    records = Entry.history.filter(pk__in=record_ids)
+    trios = list(records.values_list(_previous("pk"), "pk", Subquery(latest)))
+    needed = Entry.history.filter(pk__in={pk for trio in trios for pk in trio}).annotate(in_table=IN_TABLE)
+    fields = ("history_id", "history_date", "in_table", "state", "stale", "origin", "board_id", "printed")
+    found = {record.history_id: record for record in public_entries(needed, *fields, *DETAILS)}
+    of_entries = Entry.history.filter(id__in={record.id for record in found.values()})
+    hidden = set(_hidden_entries(of_entries).values_list("id", flat=True))
+    return {
+        after: Change(found.get(before), found[after], found[today], found[after].id in hidden)
+        for before, after, today in trios
+    }
 
 
 def _edits(before: Any, after: Any) -> Iterator[str]:
@@ -79,52 +158,6 @@ def _edits(before: Any, after: Any) -> Iterator[str]:
         yield "was renamed" if after.anonymous else f"was renamed from {before.method}"
     if before.printed != after.printed:
         yield f"was corrected from {figures_in_words(before.printed)} to {figures_in_words(after.printed)}"
-    shown = SHOWN if after.anonymous else SHOWN | NAMING
-    if changed := [label for name, label in shown.items() if getattr(before, name) != getattr(after, name)]:
-        yield f"had its {', '.join(changed)} changed"
-
-
-def _happening(before: Any, after: Any) -> str:
-    if _is_public(before) and _is_public(after):
-        return ", and ".join(_edits(before, after))
-    if _is_public(after):
-        return (
-            f"joined the table, {'as reported' if after.origin == Entry.Origin.REPORTED else 'scored here'}"
-        )
-    if not _is_public(before):
-        return ""
-    return NO_LONGER_FITS if after.stale else LEAVING.get(after.state, "was taken out of the table")
-
-
-def _subject(then: Any, now: Any) -> str:
-    if now.state == State.HIDDEN:
-        return "An entry that a curator has hidden"
-    # An earlier name may be one that its owner gave up in order to be anonymous.
-    return "An anonymous entry" if then.anonymous else then.method
-
-
-def entry_events(board: Board) -> list[Event]:
-    """In one query. Each entry's latest record is how it stands today."""
-    history = Entry.history.filter(board=board).exclude(history_type="-").order_by("history_id")
-    latest: dict[int, Any] = {}
-    found: list[tuple[Any, Any, str]] = []
-    for record in history.values_list(*FIELDS, *SHOWN, *NAMING, named=True).iterator():
-        before, latest[record.id] = latest.get(record.id), record
-        if what := _happening(before, record):
-            found.append((record, record if _is_public(record) else before, what))
-    return [
-        Event(
-            f"entry-{record.history_id}",
-            record.history_date,
-            _subject(public, latest[record.id]),
-            what,
-            record.id if _is_public(latest[record.id]) else None,
-        )
-        for record, public, what in found
-        # What a curator has hidden, spam for one, leaves no text but the news that it went.
-        if latest[record.id].state != State.HIDDEN or not _is_public(record)
-    ]
-
-
-def newest_first(board: Board) -> list[Event]:
-    return sorted([*board_events(board), *entry_events(board)], key=lambda event: event.when)[::-1]
+    changed = [name for name in DETAILS if getattr(before, name) != getattr(after, name)]
+    if labels := [DETAILS[name] for name in changed if not (after.anonymous and name in NAMING_FIELDS)]:
+        yield f"had its {', '.join(labels)} changed"

@@ -1,30 +1,35 @@
-"""An entry as the public may see it. Every page, export, chart, feed and endpoint shows rows, not entries."""
+"""An entry as a table shows it. Every page, export, chart and endpoint shows rows, not entries."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from django.db.models import QuerySet
 from django.urls import reverse
 
 from leaderboard.core.disclosure import HIDDEN_DECIMALS, released_metrics
-from leaderboard.models import Edition, Entry, Evaluation, Reference
-from leaderboard.services.references import by_key
+from leaderboard.core.projection import public_entries
+from leaderboard.models import Entry, Evaluation, Part, Reference
+from leaderboard.models.entries import SETUP as SETUP_FIELDS
 from scoring.protocols import Metric, Protocol
 
-# All that `rows_for` reads of an entry.
-FIELDS = (
-    *("id", "method", "origin", "state", "anonymous", "authors", "ref", "src", "code_url", "description"),
-    *("note", "outside_data", "year", "edition_id", "attempts", "short", "figures", "printed"),
-)
+from .snapshot import PRESENT, Snapshot
+
+# The fields that say how a method was set up, with their headings.
+SETUP = dict(zip(SETUP_FIELDS, ("Backbone", "Input size", "Pre-training"), strict=True))
+# What a row takes over from its public entry unchanged, and what else it needs of it.
+COPIED = ("id", "method", "origin", "anonymous", "authors", "code_url", "description", "note")
+COPIED += ("outside_data", "year", "attempts", "short", *SETUP)
+NEEDED = ("board_id", "edition_id", "state", "part", "main_figure", "figures", "printed")
 
 
 @dataclass(frozen=True)
 class Cell:
     metric: Metric
     value: float | None
+    """A count or a share, even where `text` is a percentage."""
     text: str
     derived: bool = False
     best: bool = False
@@ -34,25 +39,32 @@ class Cell:
         return len(self.text.partition(".")[2])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Row:
     id: int
     method: str
     origin: str
-    waiting: bool
-    anonymous: bool
-    authors: str
-    refs: list[Reference]
-    srcs: list[Reference]
-    code_url: str
-    description: str
-    note: str
-    outside_data: bool | None
-    year: int | None
-    edition: str
-    attempts: int | None
-    short: bool
     cells: list[Cell]
+    rank: int | None = None
+    """Its place on the whole board by the main metric. None if unlisted, short or without that figure."""
+    waiting: bool = False
+    anonymous: bool = False
+    authors: str = ""
+    refs: Sequence[Reference] = ()
+    srcs: Sequence[Reference] = ()
+    code_url: str = ""
+    description: str = ""
+    note: str = ""
+    outside_data: bool | None = None
+    features: str = ""
+    input_size: str = ""
+    pretraining: str = ""
+    year: int | None = None
+    edition: str = ""
+    part: str = ""
+    """Which test images its figures come from. Empty where it has no figures yet."""
+    attempts: int | None = None
+    short: bool = False
 
     @property
     def url(self) -> str:
@@ -62,90 +74,118 @@ class Row:
     def metrics(self) -> dict[str, float | None]:
         return {cell.metric.key: cell.value for cell in self.cells}
 
+    @property
+    def setup(self) -> dict[str, str]:
+        """What is known of its set-up, by heading."""
+        return {heading: text for name, heading in SETUP.items() if (text := getattr(self, name))}
+
+    def cell(self, key: str) -> Cell:
+        return next(cell for cell in self.cells if cell.metric.key == key)
+
 
 def metric_groups(protocol: Protocol) -> list[tuple[str, list[Metric]]]:
+    return [(group, list(alike)) for group, alike in groupby(protocol.metrics, lambda metric: metric.group)]
+
+
+def result_cells(protocol: Protocol, evaluation: Evaluation) -> list[Cell]:
+    """The figures of a result, whether or not it has an entry."""
+    figures, hidden = released_metrics(evaluation), evaluation.truth.hidden
+    return [Cell(m, figures.get(m.key), _text(m, figures.get(m.key), hidden)) for m in protocol.metrics]
+
+
+def rows_for(
+    entries: Iterable[Any],
+    protocol: Protocol,
+    best: Mapping[str, float | None] | None = None,
+    snapshot: Snapshot = PRESENT,
+) -> list[Row]:
+    """Rows for entries of one protocol, or for a snapshot's records, in a constant number of queries."""
+    entries = public_entries(entries, *COPIED, *NEEDED)
+    references, ranks = snapshot.references(cited_keys(entries)), _ranks(entries, snapshot)
+    editions = snapshot.editions()
+    hidden_then = _hidden(editions)
+    hidden_now = _hidden(PRESENT.editions()) if snapshot.moment else hidden_then
+
+    def cited(keys: str) -> list[Reference]:
+        return list(dict.fromkeys(references[key] for key in keys.split() if key in references))
+
+    def cell(entry: Any, metric: Metric) -> Cell:
+        value, printed = entry.figures.get(metric.key), entry.printed.get(metric.key)
+        if value is None:
+            return Cell(metric, None, metric.format(None))
+        derived = entry.origin == Entry.Origin.REPORTED and not printed
+        if derived:
+            text = _derived_text(metric, value, entry.printed)
+        else:
+            text = printed or _text(metric, value, entry.edition_id in hidden_then)
+        is_best = bool(best) and _is_best(entry, value, best and best[metric.key])
+        # Once truth is hidden, a table from its public days gives no more digits than it printed.
+        released = round(value, HIDDEN_DECIMALS) if entry.edition_id in hidden_now else value
+        return Cell(metric, released, text, derived, is_best)
+
     return [
-        (group, list(metrics)) for group, metrics in groupby(protocol.metrics, lambda metric: metric.group)
+        Row(
+            **{name: getattr(entry, name) for name in COPIED},
+            rank=ranks.get(entry.id),
+            # Papers report on the whole test set, as did all rows before there were parts.
+            part=entry.part or (Part.WHOLE if entry.figures else ""),
+            waiting=entry.state == Entry.State.WAITING,
+            refs=cited(entry.ref),
+            srcs=cited(entry.src),
+            edition=editions[entry.edition_id].name if entry.edition_id in editions else "",
+            cells=[cell(entry, metric) for metric in protocol.metrics],
+        )
+        for entry in entries
     ]
 
 
-def _scored_text(metric: Metric, value: float | None, hidden: bool) -> str:
+def rows_by_id(entries: Iterable[Entry]) -> dict[int, Row]:
+    """Rows for entries of any boards."""
+    by_protocol = defaultdict(list)
+    for entry in entries:
+        by_protocol[entry.board.protocol_key].append(entry)
+    return {row.id: row for alike in by_protocol.values() for row in rows_for(alike, alike[0].board.protocol)}
+
+
+def cited_keys(entries: Iterable[Any]) -> list[str]:
+    return [key for entry in entries for key in f"{entry.ref} {entry.src}".split()]
+
+
+def references_of(rows: Iterable[Row]) -> list[Reference]:
+    """In the order in which the rows first cite them, which is how a page numbers them."""
+    return list(dict.fromkeys(reference for row in rows for reference in [*row.refs, *row.srcs]))
+
+
+def _ranks(entries: Sequence[Any], snapshot: Snapshot) -> dict[int, int]:
+    """The rank of each entry on the boards of these, down to the lowest of them."""
+    if not (figures := [entry.main_figure for entry in entries if entry.main_figure is not None]):
+        return {}
+    boards = {entry.board_id for entry in entries}
+    ranked = snapshot.entries().listed().filter(board__in=boards, main_figure__gte=min(figures))
+    ranks, counted = {}, Counter[int]()
+    for board, pk in ranked.order_by("-main_figure", "id").values_list("board", "id"):
+        ranks[pk] = counted[board] = counted[board] + 1
+    return ranks
+
+
+def _hidden(editions: Mapping[int, Any]) -> set[int]:
+    return {pk for pk, edition in editions.items() if edition.truth and edition.truth.hidden}
+
+
+def _is_best(entry: Any, value: float, best: Any) -> bool:
+    is_rival = entry.state == Entry.State.LISTED and not entry.short
+    # The database parses JSON numbers with its own rounding.
+    return is_rival and best is not None and math.isclose(value, best, rel_tol=1e-14)
+
+
+def _text(metric: Metric, value: float | None, hidden: bool) -> str:
     # A fourth digit would be a made-up zero.
     if hidden and value is not None and metric.decimals > HIDDEN_DECIMALS:
         return f"{value:.{HIDDEN_DECIMALS}f}"
     return metric.format(value)
 
 
-def result_cells(protocol: Protocol, evaluation: Evaluation) -> list[Cell]:
-    """The figures of a result, whether or not it has an entry."""
-    figures, hidden = released_metrics(evaluation), evaluation.truth.hidden
-    return [
-        Cell(m, figures.get(m.key), _scored_text(m, figures.get(m.key), hidden)) for m in protocol.metrics
-    ]
-
-
-def _cell(entry: Any, metric: Metric, hidden: bool, best: float | None) -> Cell:
-    value = entry.figures.get(metric.key)
-    derived = entry.origin == Entry.Origin.REPORTED and value is not None and metric.derive is not None
-    if derived:
-        # It is no more precise than the figures that it comes from.
-        sources = (entry.printed.get(key, "") for key in ("precision", "recall"))
-        decimals = max(2, min(len(text.partition(".")[2]) for text in sources))
-        text = f"{value:.{decimals}f}"
-    else:
-        text = entry.printed.get(metric.key) or _scored_text(metric, value, hidden)
-    # The database parses JSON numbers with its own rounding.
-    is_best = value is not None and best is not None and math.isclose(value, best, rel_tol=1e-14)
-    return Cell(metric, value, text, derived, is_best)
-
-
-def rows_for(
-    entries: Iterable[Any], protocol: Protocol, best: Mapping[str, float | None] | None = None
-) -> list[Row]:
-    """Rows for present or past entries of one protocol, in a constant number of queries."""
-    # Plain tuples take a fraction of the time that models take to build.
-    entries = list(entries.values_list(*FIELDS, named=True) if isinstance(entries, QuerySet) else entries)
-    references = by_key(key for entry in entries for key in f"{entry.ref} {entry.src}".split())
-    editions = Edition.objects.with_truth().in_bulk()
-
-    def cited(keys: str) -> list[Reference]:
-        return list(dict.fromkeys(references[key] for key in keys.split() if key in references))
-
-    def row(entry: Any) -> Row:
-        edition, named = editions.get(entry.edition_id), not entry.anonymous
-        hidden = bool(edition and edition.current.hidden)
-        return Row(
-            id=entry.id,
-            method=entry.method,
-            origin=entry.origin,
-            waiting=entry.state == Entry.State.WAITING,
-            anonymous=entry.anonymous,
-            authors=entry.authors if named else "",
-            refs=cited(entry.ref) if named else [],
-            srcs=cited(entry.src) if named else [],
-            code_url=entry.code_url if named else "",
-            description=entry.description,
-            note=entry.note,
-            outside_data=entry.outside_data,
-            year=entry.year,
-            edition=edition.name if edition else "",
-            attempts=entry.attempts,
-            short=entry.short,
-            cells=[_cell(entry, metric, hidden, (best or {}).get(metric.key)) for metric in protocol.metrics],
-        )
-
-    return [row(entry) for entry in entries]
-
-
-def rows_by_id(entries: Iterable[Entry]) -> dict[int, Row]:
-    """Rows for entries of any boards."""
-    entries = list(entries)
-    rows: list[Row] = []
-    for protocol in {entry.board.protocol for entry in entries}:
-        rows += rows_for((entry for entry in entries if entry.board.protocol == protocol), protocol)
-    return {row.id: row for row in rows}
-
-
-def references_of(rows: Iterable[Row]) -> list[Reference]:
-    """In the order in which the rows first cite them, which is how a page numbers them."""
-    return list(dict.fromkeys(reference for row in rows for reference in [*row.refs, *row.srcs]))
+def _derived_text(metric: Metric, value: float, printed: Mapping[str, str]) -> str:
+    """It is no more precise than the figures that it comes from, but shows at least whole percents."""
+    decimals = min(len(printed.get(key, "").partition(".")[2]) for key in metric.derived_from)
+    return f"{value * metric.scale:.{max(decimals, 0 if metric.percent else 2)}f}"

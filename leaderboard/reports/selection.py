@@ -16,7 +16,7 @@ from .rows import Row, result_cells
 Id = int | UUID
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PrivateRow(Row):
     """A result that only its owner sees, in the shape of a table row. Its `id` is 0."""
 
@@ -64,18 +64,9 @@ def private_row(submission: Submission) -> PrivateRow:
         submission=submission.pk,
         method=submission.method,
         origin=Entry.Origin.SCORED,
-        waiting=False,
-        anonymous=False,
-        authors="",
-        refs=[],
-        srcs=[],
-        code_url="",
-        description="",
-        note="",
-        outside_data=None,
         year=submission.created.year,
         edition=evaluation.truth.edition.name,
-        attempts=None,
+        part=evaluation.part,
         short=evaluation.short,
         cells=result_cells(submission.board.protocol, evaluation),
     )

@@ -1,14 +1,16 @@
 """One page of a board's table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.db.models import Q
 
-from leaderboard.core.disclosure import released_metrics
-from leaderboard.models import Board, Entry, Reference, Submission, User
+from leaderboard.core.disclosure import released_metrics, shown_evaluation
+from leaderboard.models import Board, Entry, Part, Reference, Submission, User
 
+from .columns import derivation
 from .rows import Cell, Row, references_of, rows_by_id, rows_for
 from .table_query import TableQuery
 
@@ -23,7 +25,7 @@ class Table:
     page: Page
     rows: list[Row]
 
-    @property
+    @cached_property
     def references(self) -> list[Reference]:
         return references_of(self.rows)
 
@@ -32,8 +34,13 @@ class Table:
         return [row for row in self.rows if row.note]
 
     @property
-    def has_derived(self) -> bool:
-        return any(cell.derived for row in self.rows for cell in row.cells)
+    def derivation(self) -> str:
+        return derivation(self.query.board.protocol, self.rows)
+
+    @property
+    def parts(self) -> list[str]:
+        """The parts of the test images that its scored rows' figures come from."""
+        return list(dict.fromkeys(row.part for row in self.rows if row.origin == Entry.Origin.SCORED))
 
     @property
     def has_short(self) -> bool:
@@ -45,7 +52,14 @@ def table_page(query: TableQuery, number: Any = 1, size: int = PAGE_SIZE) -> Tab
     paginator = Paginator(query.entries(), size)
     paginator.count = count
     page = paginator.get_page(number)
-    return Table(query, page, rows_for(page.object_list, query.board.protocol, best))
+    return Table(query, page, rows_for(page.object_list, query.board.protocol, best, query.snapshot))
+
+
+def address_in_table(entry: Entry, viewer: User) -> str:
+    """The page of its board that shows the entry to this viewer."""
+    ids = list(TableQuery(entry.board, viewer).entries().values_list("id", flat=True))
+    page = ids.index(entry.pk) // PAGE_SIZE + 1 if entry.pk in ids else 1
+    return f"{entry.board.get_absolute_url()}{f'?page={page}' if page > 1 else ''}#entry-{entry.pk}"
 
 
 @dataclass(frozen=True)
@@ -56,20 +70,18 @@ class Standing:
     below: Row | None
 
 
-def _ahead_of(main_figure: float | None, entry: Entry | None) -> Q:
-    return (
-        Q(main_figure__gt=main_figure) | Q(main_figure=main_figure, id__lt=entry.pk)
-        if entry
-        else Q(main_figure__gte=main_figure)
-    )
-
-
-def standing(submission: Submission) -> Standing:
-    assert submission.evaluation
-    protocol, entry = submission.board.protocol, getattr(submission, "entry", None)
-    is_ahead = _ahead_of(released_metrics(submission.evaluation)[protocol.main_metric], entry)
-    others = Entry.objects.filter(board=submission.board).listed().exclude(pk=entry.pk if entry else 0)
-    ahead, behind = others.filter(is_ahead), others.exclude(is_ahead).exclude(main_figure=None)
+def standing(submission: Submission) -> Standing | None:
+    """Where a result ranks, or would rank if it were listed. None if it cannot be set against the table."""
+    evaluation, protocol = shown_evaluation(submission), submission.board.protocol
+    if not evaluation or evaluation.short or evaluation.part == Part.FEEDBACK or not evaluation.is_current:
+        return None
+    if (figure := released_metrics(evaluation)[protocol.main_metric]) is None:
+        return None
+    others = submission.board.entries.listed().exclude(main_figure=None).exclude(submission=submission)
+    entry = getattr(submission, "entry", None)
+    earlier = Q(id__lt=entry.pk) if entry else Q()
+    is_ahead = Q(main_figure__gt=figure) | Q(main_figure=figure) & earlier
+    ahead, behind = others.filter(is_ahead), others.exclude(is_ahead)
     above, below = ahead.order_by("main_figure", "-id").first(), behind.order_by("-main_figure", "id").first()
     rows = rows_for(filter(None, [above, below]), protocol)
     return Standing(
@@ -77,34 +89,20 @@ def standing(submission: Submission) -> Standing:
     )
 
 
-def address_in_table(entry: Entry, viewer: User) -> str:
-    ahead = (
-        Entry.objects.filter(board=entry.board)
-        .in_table_for(viewer)
-        .filter(_ahead_of(entry.main_figure, entry))
-    )
-    page = ahead.count() // PAGE_SIZE + 1
-    return f"{entry.board.get_absolute_url()}{f'?page={page}' if page > 1 else ''}#entry-{entry.pk}"
-
-
-def _is_same_method(a: Row, b: Row) -> bool:
-    """A name such as “Baseline” is not enough. Only what the rows show counts, so no link unmasks anybody."""
-    if set(a.refs) & set(b.refs):
-        return True
-    return bool(a.authors) and a.authors == b.authors
-
-
 def same_method_elsewhere(row: Row, board: Board) -> list[tuple[Board, Row, Cell]]:
-    """Each with its board and its leading figure."""
+    """Its rows on other boards, each with the board and its main figure."""
     namesakes = Entry.objects.listed().filter(method__iexact=row.method).exclude(board=board)
     entries = list(
         namesakes.select_related("board").order_by("board__position", "board", "id")[:MOST_NAMESAKES]
     )
     rows = rows_by_id(entries)
     return [
-        (entry.board, other, cell)
+        (entry.board, other, other.cell(entry.board.protocol.main_metric))
         for entry in entries
-        if _is_same_method(row, other := rows[entry.pk])
-        for cell in other.cells
-        if cell.metric.key == entry.board.protocol.main_metric
+        if is_same_method(row, other := rows[entry.pk])
     ][:MOST_SHOWN]
+
+
+def is_same_method(a: Row, b: Row) -> bool:
+    """A name such as “Baseline” is not enough. Only what the rows show counts, so no link unmasks anybody."""
+    return bool(set(a.refs) & set(b.refs)) or (bool(a.authors) and a.authors == b.authors)

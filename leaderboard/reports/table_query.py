@@ -1,32 +1,76 @@
-"""Which rows a table shows, and in which order. The whole state is in the URL."""
+"""Which rows a table shows, and in which order. The whole state is in its address."""
 
 import re
+from collections.abc import Collection, Iterable
 from datetime import UTC, date, datetime, time
+from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.db.models import Case, Count, F, FloatField, Func, Max, Q, Value, When, Window
+from django.db.models import Count, F, FloatField, Max, Q, Value, Window
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast, Lower, RowNumber
+from django.db.models.functions import Cast, Lower, NullIf, RowNumber
 from django.utils import timezone
+from django.utils.dateparse import parse_date, parse_datetime
 
 from leaderboard.core.errors import invalid
-from leaderboard.models import Board, Entry, Reference
-from leaderboard.models.entries import EntryQuerySet, Viewer, cites
+from leaderboard.core.projection import IS_NAMED, public_column, public_entries
+from leaderboard.models import Board, Entry
+from leaderboard.models.entries import LISTED, EntryQuerySet, Viewer
 
-TEXT_COLUMNS = ("method", "ref", "src")
-# A pasted title or citation brings its punctuation along.
-WORD = re.compile(r'[^\s.,;"“”]+(?:\.[^\s.,;"“”]+)*')
+from .rows import SETUP, Row, rows_for
+from .search import matching_ids
+from .snapshot import PRESENT, Snapshot, last_change
+
+TEXT_COLUMNS = ("method", "ref", "src", *SETUP)
+LOOKUPS = {
+    "origin": "origin",
+    "year_from": "year__gte",
+    "year_to": "year__lte",
+    "edition": "edition__name",
+    **{name: f"{name}__iexact" for name in SETUP},
+}
+# A record from the time when such rows had a rank still has its main figure, and so keeps its cited place.
+STANDS_BELOW = Q(short=True, main_figure__isnull=True)
+
+
+def as_of_text(moment: date) -> str:
+    """A day or a time as `as_of` takes it."""
+    return moment.isoformat().replace("+00:00", "Z")
+
+
+class DayOrTimeField(forms.CharField):
+    def to_python(self, value: Any) -> Any:
+        if not (text := super().to_python(value)):
+            return None
+        try:
+            # An address turns the plus sign of a time zone into a space.
+            found = parse_date(text) or parse_datetime(re.sub(r"(T[\d:.]+) ", r"\1+", text))
+            if isinstance(found, datetime):
+                return found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
+        except (ValueError, OverflowError):
+            found = None
+        if not found:
+            raise forms.ValidationError("Enter a day, such as 2026-03-31, or a time: 2026-03-31T14:05:00Z.")
+        return found
 
 
 def _choice(label: str, *choices: tuple[str, str]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, required=False, choices=choices)
 
 
-class TableQuery(forms.Form):
-    """A board's view, from query parameters; raises a refusal if they make no sense."""
+def _setup(name: str) -> forms.CharField:
+    # Any text is valid, so that an address still works when no row has that set-up any more.
+    return forms.CharField(label=SETUP[name], required=False, max_length=200, widget=forms.Select)
 
-    q = forms.CharField(label="Search", required=False, max_length=100, widget=forms.SearchInput)
+
+class TableQuery(forms.Form):
+    """A view of a board, from query parameters. It raises a refusal if they make no sense."""
+
+    q = forms.CharField(label="Search", required=False, max_length=200)
+    features = _setup("features")
+    input_size = _setup("input_size")
+    pretraining = _setup("pretraining")
     origin = _choice("Origin", ("", "Any"), ("reported", "Reported"), ("scored", "Scored here"))
     year_from = forms.IntegerField(label="From year", required=False, min_value=1900, max_value=2100)
     year_to = forms.IntegerField(label="To year", required=False, min_value=1900, max_value=2100)
@@ -35,9 +79,7 @@ class TableQuery(forms.Form):
         "Outside data", ("", "Any"), ("no", "Not used"), ("yes", "Used"), ("unknown", "Not stated")
     )
     show = _choice("Entries", ("", "All"), ("best", "Best of each submitter"))
-    as_of = forms.DateField(
-        label="As of", required=False, input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"})
-    )
+    as_of = DayOrTimeField(label="As of", required=False, widget=forms.TextInput({"type": "date"}))
     sort = _choice("Sort by")
 
     def __init__(self, board: Board, viewer: Viewer, parameters: Any = None) -> None:
@@ -50,100 +92,118 @@ class TableQuery(forms.Form):
         if not self.is_valid():
             raise invalid(self)
         self.order: str = self.cleaned_data["sort"] or f"-{board.protocol.main_metric}"
-
-    def clean_as_of(self) -> date | None:
-        day = self.cleaned_data["as_of"]
-        return day and min(day, timezone.localdate())
+        self.snapshot = PRESENT
+        if as_of := self.cleaned_data["as_of"]:
+            end = as_of if isinstance(as_of, datetime) else datetime.combine(as_of, time.max, UTC)
+            if end <= timezone.now():
+                self.snapshot = Snapshot(end)
+            else:
+                self.cleaned_data["as_of"] = timezone.localdate()
 
     @property
     def is_past(self) -> bool:
-        return self.cleaned_data["as_of"] not in (None, timezone.localdate())
+        return bool(self.snapshot.moment)
+
+    @cached_property
+    def moment(self) -> datetime:
+        """A time at which the table stood as this view shows it, and which no change can come before."""
+        return self.snapshot.moment or last_change(self.board)
+
+    @cached_property
+    def board_then(self) -> Board:
+        return self.snapshot.board(self.board)
+
+    @property
+    def title(self) -> str:
+        return self.board_then.title
+
+    @cached_property
+    def shows_editions(self) -> bool:
+        """Whether the board had several editions, so that a scored row must name its own."""
+        editions = self.snapshot.editions().values() if self.is_past else self.board.ready_editions
+        return sum(it.board_id == self.board.pk and bool(it.truth_id) for it in editions) > 1
 
     @property
     def parameters(self) -> dict[str, str]:
         """This view's part of an address, without its page."""
-        return {name: str(value) for name, value in self.cleaned_data.items() if value}
+        return {
+            name: as_of_text(value) if name == "as_of" else str(value)
+            for name, value in self.cleaned_data.items()
+            if value
+        }
+
+    @property
+    def dated_parameters(self) -> dict[str, str]:
+        """The parameters of an address that will always show what this view shows now."""
+        return self.parameters if self.is_past else self.parameters | {"as_of": as_of_text(self.moment)}
 
     @property
     def is_filtered(self) -> bool:
         return any(value for name, value in self.cleaned_data.items() if name != "sort")
 
-    @property
-    def filter_fields(self) -> list[forms.BoundField]:
-        left_out = {"q", "sort"} if len(self.board.ready_editions) > 1 else {"q", "sort", "edition"}
-        return [field for field in self if field.name not in left_out]
-
-    @property
-    def has_filters(self) -> bool:
-        return any(field.data for field in self.filter_fields)
-
     def entries(self) -> EntryQuerySet:
-        """Sorted, with missing values last in both directions and the earlier entry first in a tie."""
-        value = self._value(self.order.lstrip("-"))
-        order = value.desc(nulls_last=True) if self.order.startswith("-") else value.asc(nulls_last=True)
-        return self._filtered().order_by(order, "id")
+        """The view's entries or, if it is past, their records. Show them through `rows`."""
+        return self._sorted(self._filtered)
+
+    def rows(self, ids: Collection[int] | None = None) -> list[Row]:
+        """All of the view's rows or, whatever the search and the filters, the table's rows with these ids."""
+        entries = self._filtered if ids is None else self.whole_table().filter(id__in=ids)
+        return rows_for(self._sorted(entries), self.board.protocol, snapshot=self.snapshot)
+
+    def points(self, x: str, y: str) -> list[tuple[float, float, str, str]]:
+        """Two columns of the ranked rows that fill both, with each one's origin and name, the best first."""
+        ranked = self._filtered.listed().exclude(main_figure=None).order_by("-main_figure", "id")
+        found = public_entries(ranked.annotate(x=self._value(x), y=self._value(y)), "x", "y", "origin")
+        return [(it.x, it.y, it.origin, it.method) for it in found if None not in (it.x, it.y)]
 
     def summary(self) -> tuple[int, dict[str, float | None]]:
-        """The number of rows, and the best value of each metric among them."""
-        best = {metric.key: Max(self._value(metric.key)) for metric in self.board.protocol.metrics}
-        found = self._filtered().aggregate(_rows=Count("*"), **best)
+        """The number of rows, and each metric's best value among the listed ones that withhold nothing."""
+        rivals = LISTED & Q(short=False)
+        best = {m.key: Max(self._value(m.key), filter=rivals) for m in self.board.protocol.metrics}
+        found = self._filtered.aggregate(_rows=Count("*"), **best)
         return found.pop("_rows"), found
 
-    def _value(self, column: str) -> Any:
-        if column in ("ref", "src"):
-            return Case(When(Q(anonymous=False) & ~Q(**{column: ""}), then=Lower(column)))
-        special = {
-            "method": Lower("method"),
-            "year": F("year"),
-            self.board.protocol.main_metric: F("main_figure"),
-        }
-        return special.get(column, Figure(column))
+    def whole_table(self) -> EntryQuerySet:
+        """The entries before any search or filter. A dated table has none that wait for review."""
+        entries = self.snapshot.entries().filter(board=self.board)
+        return entries.listed() if self.cleaned_data["as_of"] else entries.in_table_for(self.viewer)
 
-    def _source(self) -> EntryQuerySet:
-        day, today = self.cleaned_data["as_of"], Entry.objects.filter(board=self.board)
-        if not self.is_past:
-            return today.listed() if day else today.in_table_for(self.viewer)
-        past = Entry.history.filter(history_date__lte=datetime.combine(day, time.max, UTC))
-        return past.latest_of_each().filter(board=self.board).listed()
-
+    @cached_property
     def _filtered(self) -> EntryQuerySet:
-        data, entries = self.cleaned_data, self._source()
-        lookups = {
-            "origin": "origin",
-            "year_from": "year__gte",
-            "year_to": "year__lte",
-            "edition": "edition__name",
-        }
-        entries = entries.filter(**{lookup: data[name] for name, lookup in lookups.items() if data[name]})
+        data = self.cleaned_data
+        entries = self.whole_table().filter(**{LOOKUPS[name]: data[name] for name in LOOKUPS if data[name]})
         if data["outside_data"]:
             entries = entries.filter(outside_data={"yes": True, "no": False}.get(data["outside_data"]))
-        entries = entries.filter(*map(_matching, dict.fromkeys(WORD.findall(data["q"]))))
+        if data["q"]:
+            entries = entries.filter(id__in=matching_ids(entries, data["q"], self.snapshot))
         return _best_of_each_submitter(entries) if data["show"] else entries
 
+    def _sorted(self, entries: EntryQuerySet) -> EntryQuerySet:
+        """Missing values stand last in both directions, and the earlier entry first in a tie."""
+        column = self.order.removeprefix("-")
 
-def _matching(term: str) -> Q:
-    def within(*fields: str) -> Q:
-        # SQLite's LIKE knows the capitals of ASCII alone.
-        lookup, value = ("icontains", term) if term.isascii() else ("iregex", re.escape(term))
-        return Q(*((f"{field}__{lookup}", value) for field in fields), _connector=Q.OR)
+        def directed(value: Any) -> Any:
+            return value.asc(nulls_last=True) if column == self.order else value.desc(nulls_last=True)
 
-    papers = Reference.objects.filter(within("title", "authors") | Q(key=term))
-    return within("method", "description") | Q(anonymous=False) & (within("authors") | cites(papers))
+        order: Iterable[Any] = ("stands_below", directed(self._value(column)))
+        if column == self.board.protocol.main_metric:
+            # With the main figure first, the database reads a page from its index.
+            order = (directed(F("main_figure")), "stands_below", directed(_figure(column)))
+        return entries.alias(stands_below=STANDS_BELOW).order_by(*order, "id")
+
+    def _value(self, column: str) -> Any:
+        if column in TEXT_COLUMNS:
+            return NullIf(Lower(public_column(column)), Value(""))
+        stored = {"year": "year", self.board.protocol.main_metric: "main_figure"}
+        return F(stored[column]) if column in stored else _figure(column)
 
 
 def _best_of_each_submitter(entries: EntryQuerySet) -> EntryQuerySet:
     # An anonymous entry counts as a submitter of its own: hiding it behind a named one would unmask it.
-    known = entries.filter(origin=Entry.Origin.SCORED, anonymous=False, owner__isnull=False)
-    place = Window(RowNumber(), partition_by="owner", order_by=["-main_figure", "id"])
+    known = entries.listed().filter(IS_NAMED, origin=Entry.Origin.SCORED, owner__isnull=False)
+    place = Window(RowNumber(), partition_by="owner", order_by=[F("main_figure").desc(nulls_last=True), "id"])
     return entries.exclude(pk__in=known.annotate(place=place).filter(place__gt=1).values("pk"))
 
 
-class Figure(Cast):
-    def __init__(self, key: str) -> None:
-        super().__init__(KT(f"figures__{key}"), FloatField())
-        self.key = key
-
-    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
-        # Django first asks each row for the value's type, which doubles the time of a long table.
-        figures = self.get_source_expressions()[0].lhs
-        return compiler.compile(Func(figures, Value(f"$.{self.key}"), function="JSON_EXTRACT"))
+def _figure(key: str) -> Cast:
+    return Cast(KT(f"figures__{key}"), FloatField())

@@ -61,7 +61,7 @@ def _paper(key, draw):
 
 def _printed(board, draw):
     return {
-        metric.key: str(draw.randint(1, 12)) if metric.is_count else f"{draw.triangular(0, 0.7):.3f}"
+        metric.key: metric.format(draw.randint(1, 12) if metric.is_count else draw.triangular(0, 0.7))
         for metric in board.protocol.metrics
         if not metric.derive
     }
@@ -86,5 +86,5 @@ def _score(entries, real):
     # Foreign keys are checked at commit, so the evaluations can come before their submissions.
     Evaluation.objects.bulk_create([entry.evaluation for entry in entries], batch_size=500)
     for entry in entries:
-        entry.evaluation_id = entry.submission.evaluation_id = entry.evaluation.pk
+        entry.submission.evaluation_id = entry.submission.listed_evaluation_id = entry.evaluation.pk
     Submission.objects.bulk_create([entry.submission for entry in entries], batch_size=500)

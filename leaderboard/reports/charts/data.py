@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db.models import F
-
-from leaderboard.reports.table_query import Figure, TableQuery
+from leaderboard.reports.table_query import TableQuery
 from scoring.protocols import Protocol
 
 MOST_LABELS = 30
@@ -32,21 +30,15 @@ class Chart:
     """In the order in which they get a label, while there is room."""
 
 
-def _ranked(query: TableQuery, x: F | Figure, y: F | Figure) -> list[tuple[float, float, str, str]]:
-    # These fields are public even for an anonymous entry, and whole rows would take ten times as long.
-    ranked = query.entries().exclude(main_figure=None).order_by("-main_figure", "id")
-    return [point for point in ranked.values_list(x, y, "origin", "method") if None not in point]
-
-
 def _best_of_each_year(query: TableQuery) -> tuple[Point, ...]:
     best: dict[float, tuple[float, float, str, str]] = {}
-    for point in _ranked(query, F("year"), F("main_figure")):
+    for point in query.points("year", query.board.protocol.main_metric):
         best.setdefault(point[0], point)
     return tuple(Point(*point) for point in best.values())
 
 
 def _precision_and_recall(query: TableQuery) -> tuple[Point, ...]:
-    ranked = _ranked(query, Figure("recall"), Figure("precision"))
+    ranked = query.points("recall", "precision")
     named, rest = [Point(*point) for point in ranked[:MOST_LABELS]], ranked[MOST_LABELS:]
     if not rest:
         return tuple(named)

@@ -43,6 +43,6 @@ class Citation:
 
 
 def cite_table(query: TableQuery, today: date) -> Citation:
-    day = query.cleaned_data["as_of"] or today
-    address = query.board.get_absolute_url() + "?" + urlencode(query.parameters | {"as_of": str(day)})
-    return Citation(query.board, day, settings.SITE_URL + address, day < today)
+    day = query.moment.date()
+    address = query.board.get_absolute_url() + "?" + urlencode(query.dated_parameters, safe=":")
+    return Citation(query.board, day, settings.SITE_URL + address, True)

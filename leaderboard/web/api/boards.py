@@ -1,4 +1,5 @@
-from datetime import date
+"""Boards, their tables and histories, and the references."""
+
 from typing import Any, Literal
 
 from django.http import HttpRequest
@@ -6,23 +7,28 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from ninja import Field, Query, Router, Schema
 
+from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Board, Edition
-from leaderboard.reports.history import Event, newest_first
+from leaderboard.reports.board_events import Event
+from leaderboard.reports.history import History
 from leaderboard.reports.table import table_page
 from leaderboard.reports.table_query import TableQuery
-from leaderboard.services.references import cited_publicly
 
 from .auth import PUBLIC
 from .rows import ReferenceOut, RowOut, row_json
 from .shapes import Paged, Paging, address, answers, page_facts, paged
 
 router = Router(tags=["Boards"])
+COPIED = ("slug", "title", "caveat", "images_url", "labels_url")
+COPIED += ("closed_reason", "review", "listing_quota", "synthetic")
 
 
 class MetricOut(Schema):
     key: str
     heading: str
+    name: str = Field(description="Stands alone in a sentence, as the heading may not.")
     group: str
+    percent: bool = Field(description="Tables print it as a percentage. The API always gives a share.")
     description: str
     formula: str
 
@@ -31,6 +37,8 @@ class EditionOut(Schema):
     name: str
     truth: Literal["hidden", "public"]
     truth_version: str
+    open: bool
+    feedback_share: float = Field(description="The share of hidden test images that scores unlisted results.")
     images: int
     words: int
     max_upload_bytes: int
@@ -44,6 +52,9 @@ class BoardOut(Schema):
     title: str
     dataset: str
     description: str
+    caveat: str = Field(description="Such as why the rows are only roughly comparable.")
+    images_url: str
+    labels_url: str
     protocol: str
     metrics: list[MetricOut]
     editions: list[EditionOut]
@@ -51,6 +62,7 @@ class BoardOut(Schema):
     closed_reason: str
     review: bool
     quota: int = Field(description="Scored uploads for each user in 24 hours.")
+    listing_quota: int = Field(description="Rows that a user may list in 30 days, where the truth is hidden.")
     synthetic: bool
 
 
@@ -71,16 +83,19 @@ class References(Paged):
 
 
 class View(Paging):
-    q: str = Field("", description="Words to find in methods, descriptions, submitters and papers.")
+    q: str = Field("", description="Words to find in methods, descriptions, submitters, set-ups and papers.")
+    features: str = Field("", description="The features or backbone, such as ResNet-101.")
+    input_size: str = ""
+    pretraining: str = ""
     origin: Literal["reported", "scored", ""] = ""
     year_from: int | None = None
     year_to: int | None = None
     edition: str = ""
     outside_data: Literal["yes", "no", "unknown", ""] = ""
     show: Literal["best", ""] = Field("", description="Only the best entry of each submitter.")
-    as_of: date | None = Field(None, description="The table at the end of that day, UTC.")
+    as_of: str = Field("", description="The table at a time in ISO 8601, or at the end of a day in UTC.")
     sort: str = Field(
-        "", description="A metric's key, method, ref, src or year; with a leading - for descending."
+        "", description="A metric's key, or method, ref, src, year or a set-up field; a leading - descends."
     )
 
 
@@ -90,6 +105,8 @@ def _edition_json(board: Board, edition: Edition) -> dict[str, Any]:
         "name": edition.name,
         "truth": "hidden" if truth.hidden else "public",
         "truth_version": str(truth),
+        "open": edition.is_open,
+        "feedback_share": truth.feedback_share,
         "images": truth.images,
         "words": truth.words,
         "max_upload_bytes": edition.max_upload_bytes,
@@ -100,7 +117,7 @@ def _edition_json(board: Board, edition: Edition) -> dict[str, Any]:
 
 def _board_json(board: Board) -> dict[str, Any]:
     return {
-        **{name: getattr(board, name) for name in ("slug", "title", "closed_reason", "review", "synthetic")},
+        **{name: getattr(board, name) for name in COPIED},
         "url": address(board.get_absolute_url()),
         "dataset": board.dataset.name,
         "description": f"{board.dataset.description} {board.description}".strip(),
@@ -125,13 +142,14 @@ def get_board(request: HttpRequest, slug: str, view: Query[View]) -> Any:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     table = table_page(TableQuery(board, request.user, request.GET), view.page, view.page_size)
     entries = [row_json(row) for row in table.rows]
-    return {**_board_json(board), **page_facts(request, table.page, view), "entries": entries}
+    facts = page_facts(request, table.page, view)
+    return {**_board_json(board), **facts, "title": table.query.title, "entries": entries}
 
 
 @router.get("/boards/{slug}/history", response=answers(Events), **PUBLIC)
 def get_history(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
     """A board's public change history, the newest first."""
-    events, facts = paged(request, newest_first(get_object_or_404(Board, slug=slug)), paging)
+    events, facts = paged(request, History(get_object_or_404(Board, slug=slug)), paging)
     return {**facts, "events": events}
 
 

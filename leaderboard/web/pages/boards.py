@@ -1,50 +1,72 @@
+"""The home page, and each board's."""
+
+from collections import defaultdict
 from typing import Any
 
-from django.db.models import Count, F, OuterRef, Subquery
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.db.models import Count, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from leaderboard.models import Board, Entry
-from leaderboard.reports.rows import metric_groups, rows_by_id
+from leaderboard.reports.rows import rows_by_id
+from leaderboard.reports.selection import parse_ids
 from leaderboard.reports.table import table_page
+from leaderboard.reports.table_layout import layout_of
 from leaderboard.reports.table_query import TableQuery
-from leaderboard.services.references import by_key
 from leaderboard.web.caching import cached_for_visitors
-from scoring.protocols import PROTOCOLS
+from leaderboard.web.forms.filters import filter_fields
 
 
 @require_safe
 @cached_for_visitors
 def home(request: HttpRequest) -> HttpResponse:
     listed = Entry.objects.listed()
-    ranked = (
-        listed.filter(board=OuterRef("pk")).exclude(main_figure=None).order_by(F("main_figure").desc(), "id")
-    )
+    ranked = listed.filter(board=OuterRef("pk")).exclude(main_figure=None).order_by("-main_figure", "id")
     boards: list[Any] = list(Board.objects.with_editions().annotate(leader=Subquery(ranked.values("pk")[:1])))
     counts = dict(listed.values_list("board").annotate(Count("pk")))
     rows = rows_by_id(listed.filter(pk__in=[board.leader for board in boards]).select_related("board"))
-    cards = [(board, counts.get(board.pk, 0), rows.get(board.leader)) for board in boards]
-    return render(request, "home.html", {"cards": cards})
+    groups = defaultdict(list)
+    for board in boards:
+        leader = rows.get(board.leader)
+        figure = leader and leader.cell(board.protocol.main_metric)
+        groups[board.group].append((board, counts.get(board.pk, 0), leader, figure))
+    ungrouped_last = sorted(groups.items(), key=lambda group: not group[0])
+    return render(request, "home.html", {"groups": ungrouped_last})
 
 
 @require_safe
 @cached_for_visitors
 def board_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
-    table = table_page(TableQuery(board, request.user, request.GET), request.GET.get("page"))
-    context = {"board": board, "table": table, "query": table.query, "groups": metric_groups(board.protocol)}
+    if "go" in request.GET:
+        return redirect(f"{board.get_absolute_url()}?{_next_view(request.GET).urlencode()}".removesuffix("?"))
+    query = TableQuery(board, request.user, request.GET)
+    table = table_page(query, request.GET.get("page"))
+    ticked = {it for it in parse_ids(request.GET.getlist("entry")) if isinstance(it, int)}
+    elsewhere = ticked - {row.id for row in table.rows}
+    context = {
+        "board": board,
+        "query": query,
+        "table": table,
+        "main_metric": board.protocol.metric(board.protocol.main_metric),
+        "layout": layout_of(table),
+        "filters": filter_fields(query),
+        "ticked": ticked,
+        "ticked_elsewhere": query.rows(elsewhere) if elsewhere else [],
+    }
     return render(request, "tables/board.html", context)
 
 
-@require_safe
-@cached_for_visitors
-def metrics_page(request: HttpRequest) -> HttpResponse:
-    papers = by_key(metric.reference for protocol in PROTOCOLS.values() for metric in protocol.metrics)
-    sections = [
-        (protocol, [(m, papers.get(m.reference)) for m in protocol.metrics])
-        for protocol in PROTOCOLS.values()
-    ]
-    return render(
-        request, "metrics.html", {"sections": sections, "references": dict.fromkeys(papers.values())}
-    )
+def _next_view(sent: QueryDict) -> QueryDict:
+    """The parameters that a button of the table leads to.
+
+    Search, filters, headings and pages are all of one form, so that ticks survive them without JavaScript.
+    A button's value is “clear”, or the parameters that it sets.
+    """
+    kept = ["sort"] if sent["go"] == "clear" else TableQuery.base_fields
+    wanted = {name: sent.get(name) for name in kept} | QueryDict(sent["go"]).dict()
+    view = QueryDict(mutable=True)
+    view.update({name: value for name, value in wanted.items() if value})
+    view.setlist("entry", sent.getlist("entry"))
+    return view

@@ -1,10 +1,14 @@
+"""An entry's page."""
+
 from django.db.models import F
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from leaderboard.core.disclosure import public_notices
-from leaderboard.models import Entry
+from leaderboard.models import Board, Entry
+from leaderboard.reports.columns import derivation, filled_metrics
+from leaderboard.reports.history import departure
 from leaderboard.reports.rows import rows_for
 from leaderboard.reports.table import same_method_elsewhere
 from leaderboard.web.caching import cached_for_visitors
@@ -30,16 +34,30 @@ def entry_page(request: HttpRequest, pk: int) -> HttpResponse:
     if (successor := _successor(pk)) != pk and visible.filter(pk=successor).exists():
         # Not permanent: a curator can revert a merge.
         return redirect("entry", successor)
-    entry = get_object_or_404(visible, pk=pk)
+    if not (entry := visible.filter(pk=pk).first()):
+        return _departure_page(request, pk)
     [row] = rows_for([entry], entry.board.protocol)
     is_own = request.user.is_authenticated and entry.owner_id == request.user.pk
     context = {
         "board": entry.board,
         "row": row,
+        "main_metric": row.cell(entry.board.protocol.main_metric).metric,
+        "cells": [row.cell(metric.key) for metric in filled_metrics(entry.board.protocol, [row])],
+        "derived": [cell.metric.name for cell in row.cells if cell.derived],
+        "derivation": derivation(entry.board.protocol, [row]),
         "own_entry": entry if is_own else None,
         "is_listed": entry.is_listed,
+        "state": "not in the table" if entry.stale else entry.get_state_display(),
         "evaluation": entry.evaluation,
         "notices": public_notices(entry),
         "elsewhere": same_method_elsewhere(row, entry.board),
     }
     return render(request, "entries/entry.html", context)
+
+
+def _departure_page(request: HttpRequest, pk: int) -> HttpResponse:
+    """Cited tables still link to a row that has left, so its address says what became of it."""
+    if not (change := departure(pk)):
+        raise Http404
+    context = {"board": Board.objects.get(pk=change.after.board_id), "change": change, "event": change.event}
+    return render(request, "entries/departed.html", context, status=200 if change.has_page else 404)

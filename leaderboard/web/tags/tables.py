@@ -1,56 +1,70 @@
+"""Template tags for tables. Cells are built here, since template loops take most of a long table's time."""
+
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from leaderboard.models import Reference
-from leaderboard.reports.rows import Cell
-from leaderboard.reports.table_query import TEXT_COLUMNS
+from leaderboard.core.disclosure import part_sentence
+from leaderboard.models import Entry, Reference
+from leaderboard.reports.rows import Cell, Row
+from leaderboard.reports.table_layout import Column
+from leaderboard.reports.table_query import TEXT_COLUMNS, as_of_text
 
 register = template.Library()
+register.filter("as_of", as_of_text)
+register.filter(part_sentence)
 
 
 @register.inclusion_tag("tables/_heading.html", takes_context=True)
-def heading(context: Any, column: str, label: str, title: str = "") -> dict[str, object]:
+def heading(context: Any, key: str, text: str, kind: str = "", explanation: str = "") -> dict[str, object]:
     """A column heading that sorts: text from A, figures from the best, and then the other way round."""
-    order, is_text = context["query"].order, column in TEXT_COLUMNS
-    direction = {column: "ascending", f"-{column}": "descending"}.get(order)
-    ascending_next = direction == "descending" if direction else is_text
-    parameters = context["request"].GET.copy()
-    parameters.pop("page", None)
-    parameters["sort"] = column if ascending_next else f"-{column}"
-    return {
-        "label": label,
-        "title": title,
-        "direction": direction,
-        "is_text": is_text,
-        "link": parameters.urlencode(),
-    }
+    direction = {key: "ascending", f"-{key}": "descending"}.get(context["query"].order)
+    ascending_next = direction == "descending" if direction else key in TEXT_COLUMNS
+    order = key if ascending_next else f"-{key}"
+    return {"text": text, "kind": kind, "explanation": explanation, "direction": direction, "order": order}
+
+
+@register.simple_tag
+def row_cells(row: Row, columns: Iterable[Column], references: list[Reference]) -> str:
+    figures = {cell.metric.key: cell for cell in row.cells}
+
+    def content(column: Column) -> tuple[str, object]:
+        if column.kind == "figure":
+            return _figure(figures[column.key])
+        if column.kind == "cite":
+            return "cite", _ref(row, references) if column.key == "ref" else _cite(row.srcs, references)
+        return column.kind, getattr(row, column.key) or "–"
+
+    return _cells(map(content, columns))
 
 
 @register.filter
-def cite(cited: list[Reference], numbered: list[Reference]) -> str:
+def figure_cells(cells: Iterable[Cell]) -> str:
+    return _cells(map(_figure, cells))
+
+
+def _cells(contents: Iterable[tuple[str, object]]) -> str:
+    return format_html_join("", '<td class="{}">{}</td>', contents)
+
+
+def _figure(cell: Cell) -> tuple[str, str]:
+    # The padding stands in for digits that a paper did not print, and keeps decimal points in line.
+    missing_digits = cell.metric.decimals - cell.decimals if "." in cell.text else 0
+    classes = "figure" + " derived" * cell.derived + (f" pad{missing_digits}" if missing_digits > 0 else "")
+    return classes, format_html("<strong>{}</strong>", cell.text) if cell.best else cell.text
+
+
+def _ref(row: Row, references: list[Reference]) -> str:
+    if row.refs or (row.origin == Entry.Origin.REPORTED and not row.anonymous):
+        return _cite(row.refs, references)
+    word = "anonymous" if row.anonymous else "unpublished"
+    return format_html('<abbr title="{}">{}.</abbr>', word, "anon" if row.anonymous else "unpub")
+
+
+def _cite(cited: Sequence[Reference], numbered: list[Reference]) -> str:
     """Links to the page's reference list, as in [1, 2]."""
     places = sorted((numbered.index(reference) + 1, reference.key, reference.title) for reference in cited)
     links = format_html_join(", ", '<a href="#ref-{1}" title="{2}">{0}</a>', places)
     return format_html("[{}]", links) if cited else "–"
-
-
-@register.filter
-def figure_cells(cells: list[Cell]) -> str:
-    """A row's figures. Built here, since a template loop takes most of a long table's time."""
-    return format_html_join("", '<td class="{}">{}</td>', ((_classes(cell), _figure(cell)) for cell in cells))
-
-
-def _classes(cell: Cell) -> str:
-    # The padding stands in for digits that a paper did not print, and keeps decimal points in line.
-    missing_digits = cell.metric.decimals - cell.decimals if "." in cell.text else 0
-    return (
-        "figure"
-        + (" derived" if cell.derived else "")
-        + (f" pad{missing_digits}" if missing_digits > 0 else "")
-    )
-
-
-def _figure(cell: Cell) -> str:
-    return format_html("<strong>{}</strong>", cell.text) if cell.best else cell.text

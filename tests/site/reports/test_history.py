@@ -1,9 +1,12 @@
+import re
 from xml.etree import ElementTree
 
 from leaderboard.core.audit import change
-from leaderboard.models import Entry
+from leaderboard.models import Board, Entry, Reference
 from leaderboard.services import entries
+from leaderboard.services.account_deletion import delete_account
 from scoring.synthetic import make_benchmark
+from tests.support.crowds import make_crowd
 from tests.support.making import make_entry, work_off
 
 
@@ -76,3 +79,60 @@ def test_hidden_spam_leaves_no_text_in_the_history(user, curator, sandbox, clien
     change(entry, curator, "Spam", state="hidden")
     assert titles(client, sandbox)[0] == "An entry that a curator has hidden was taken out of the table."
     assert "spam" not in str(titles(client, sandbox)).lower()
+
+
+def test_hidden_spam_stays_out_when_its_owner_leaves(user, curator, sandbox, client):
+    change(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
+    delete_account(user, user.email, withdraw=True)
+    assert "Spam" not in public_text(client, sandbox)
+
+
+def test_hidden_spam_stays_out_where_an_older_record_calls_it_withdrawn(user, curator, sandbox, client):
+    entry = change(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
+    change(entry, None, "Its owner's account was deleted", state="withdrawn")
+    assert "Spam" not in public_text(client, sandbox) + client.get(entry.get_absolute_url()).text
+
+
+def test_a_restored_entry_gets_its_history_back(user, curator, sandbox, client):
+    entry = change(make_entry(user, sandbox, "Fine"), curator, "Test", state="hidden")
+    change(entry, curator, "Test", state="listed")
+    joined = "Fine joined the table, scored here."
+    assert titles(client, sandbox)[:3] == [joined, "Fine was taken out of the table.", joined]
+
+
+def test_withdrawing_erases_nothing(user, sandbox, client):
+    entries.withdraw(make_entry(user, sandbox, "Probe"), user)
+    assert titles(client, sandbox)[:2] == ["Probe was withdrawn.", "Probe joined the table, scored here."]
+
+
+def test_taking_a_name_off_is_not_announced_but_a_reveal_is(user, sandbox, client):
+    entry = make_entry(user, sandbox, "Net", authors="Ada Byron")
+    entries.revise(entry, user, {"anonymous": True})
+    entries.revise(entry, user, {"authors": "A. Byron"})
+    assert titles(client, sandbox)[0] == "An anonymous entry joined the table, scored here."
+    entries.revise(entry, user, {"anonymous": False})
+    assert titles(client, sandbox)[:2] == [
+        "Net is no longer anonymous.",
+        "Net joined the table, scored here.",
+    ]
+
+
+def test_an_edit_of_a_reference_is_told_on_the_boards_that_cite_it_in_public(user, curator, sandbox, client):
+    make_entry(user, sandbox, anonymous=True, ref="carneiro2007")
+    change(Reference.objects.get(key="carneiro2007"), curator, "Test", title="Corrected", pages="1–2")
+    assert titles(client, Board.objects.get(slug="corel5k"))[0] == (
+        "The reference to Carneiro et al. (2007) had its title, pages changed."
+    )
+    assert "Carneiro" not in public_text(client, sandbox)
+
+
+def test_pages_of_a_long_history_hold_each_event_once(curator, sandbox, client):
+    for number in range(3):
+        make_crowd(sandbox, 40)
+        change(sandbox, curator, "Test", quota=number + 1)
+    everything = client.get("/api/v1/boards/sandbox/history?page_size=1000").json()
+    pages = [client.get(f"/boards/sandbox/history/?page={number}").text for number in (1, 2, 3)]
+    paged = [found for page in pages for found in re.findall('<li id="([^"]+)"', page)]
+    assert paged == [event["id"] for event in everything["events"]]
+    assert len(set(paged)) == everything["count"] == 120 + 3 + 2
+    assert [">Older<" in page for page in pages] == [True, True, False]

@@ -37,3 +37,29 @@ def test_capitals_beyond_ascii_match(user, sandbox, typed):
     make_entry(user, sandbox, "Net v1.2 (Łódź)")
     make_entry(user, sandbox, "Net v1 2")
     assert methods("sandbox", q=typed) == ["Net v1.2 (Łódź)"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("Carneiro 2007 SML", {"SML"}),
+        ("Guillaumin et al. (2009) tagprop ml", {"TagProp ML", "TagProp σML"}),
+        ("Ruger", {"NPDE"}),
+        ("Yavlinsky, Schofield & Rüger", {"NPDE"}),
+        ("Guillaumin et al. (1989)", set()),
+    ],
+)
+def test_a_citation_finds_its_methods(typed, expected):
+    assert set(methods("corel5k", q=typed)) == expected
+
+
+def test_a_venue_finds_its_methods():
+    assert "SML" in methods("corel5k", q=Reference.objects.get(key="carneiro2007").venue)
+
+
+def test_a_set_up_finds_its_rivals(user, sandbox):
+    for features, size in (("ResNet-101", "448"), ("ResNet-101", "576"), ("TResNet-L", "448")):
+        make_entry(user, sandbox, f"{features[0]}{size[0]}", features=features, input_size=size)
+    assert methods("sandbox", q="ResNet-101 at 448") == ["R4"]
+    assert methods("sandbox", features="resnet-101", input_size="448") == ["R4"]
+    assert methods("sandbox", features="ResNet") == []

@@ -155,7 +155,7 @@ def test_home_shows_each_boards_leader(client):
 
 def test_the_metrics_page_has_every_formula_and_a_reference(client):
     page = client.get("/metrics/").text
-    assert page.count('<dd><p class="formula">') == page.count('See <a href="#ref-') == 13
+    assert page.count('<dd><p class="formula">') == page.count('See <a href="#ref-') == 26
 
 
 @pytest.mark.parametrize("query", ["sort=charm", "as_of=01/02/2024", "year_from=x", "q=%00"])

@@ -1,0 +1,69 @@
+"""What the public sees of an entry. Tables, search, sorting, history and references all read through here.
+
+An anonymous entry shows none of the fields that could name its authors. A past record is anonymous if it was
+so at the time, or if its entry is so today. The records themselves never change, so revealing an entry brings
+its name back to the tables that had it.
+"""
+
+from collections.abc import Iterable
+from types import SimpleNamespace
+from typing import Any
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+from django.db.models.functions import Coalesce
+
+from leaderboard.models import Entry, Reference
+from leaderboard.models.entries import EntryQuerySet
+
+NAMING_FIELDS = ("authors", "ref", "src", "code_url")
+NAMELESS = "An anonymous entry"
+IS_NAMED = Q(anonymous=False)
+
+
+def public_entries(entries: Iterable[Any], *fields: str) -> list[Any]:
+    """Entries, or a queryset of their past records, as plain objects with their public text and `fields`."""
+    fields = ("id", "anonymous", "method", "description", *NAMING_FIELDS, *fields)
+    anonymous_today = {}
+    if isinstance(entries, QuerySet):
+        # Plain values take a fraction of the time that models take to build.
+        values = list(entries.values(*fields))
+        if entries.model is not Entry:
+            anonymous_today = _anonymous_today()
+    else:
+        values = [{name: getattr(entry, name) for name in fields} for entry in entries]
+    return [SimpleNamespace(**_masked(entry, anonymous_today.get(entry["id"]))) for entry in values]
+
+
+def _anonymous_today() -> dict[int, dict[str, Any]]:
+    """Read from the latest records, since the entry itself may have gone with its owner's account."""
+    later = Entry.history.filter(id=OuterRef("id"), history_id__gt=OuterRef("history_id"))
+    latest = Entry.history.exclude(IS_NAMED).filter(~Exists(later)).order_by()
+    return {record["id"]: record for record in latest.values("id", "method", "description")}
+
+
+def _masked(entry: dict[str, Any], today: dict[str, Any] | None) -> dict[str, Any]:
+    if today and not entry["anonymous"]:
+        entry["anonymous"] = True
+        # Its owner may have given up the earlier text in order to be anonymous.
+        for name, blank in (("method", NAMELESS), ("description", "")):
+            if entry[name] != today[name]:
+                entry[name] = blank
+    return entry | dict.fromkeys(NAMING_FIELDS, "") if entry["anonymous"] else entry
+
+
+def public_column(name: str) -> Case | F:
+    """A text field for the database to sort by, as it was public at the time. It is null if it was not."""
+    return Case(When(IS_NAMED & ~Q(**{name: ""}), then=name)) if name in NAMING_FIELDS else F(name)
+
+
+def citations(entries: EntryQuerySet) -> set[tuple[int, str]]:
+    """Each key that the listed ones among the entries cite in public, with the id of the board."""
+    cited = entries.listed().filter(IS_NAMED).values_list("board", "ref", "src").distinct()
+    return {(board, key) for board, ref, src in cited for key in f"{ref} {src}".split()}
+
+
+def cited_publicly() -> QuerySet[Reference]:
+    """The references that anybody may see: others could unmask an anonymous or unreviewed entry."""
+    named = Reference.objects.filter(key__in={key for _, key in citations(Entry.objects.all())})
+    # An undo can bring back the key of a reference that has been merged.
+    return Reference.objects.filter(pk__in=named.values(standing=Coalesce("merged_into", "id")))

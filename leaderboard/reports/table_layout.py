@@ -1,0 +1,58 @@
+"""The columns of a board's page: the leading metrics, the set-up, the other metrics, and the papers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scoring.protocols import Metric
+
+from .columns import filled_metrics, filled_setup, group_metrics
+from .table import Table
+
+# More columns than these need a wider page.
+MOST_IN_NARROW = 12
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    heading: str
+    kind: Literal["figure", "setup", "year", "cite"]
+    explanation: str = ""
+
+
+PAPER_COLUMNS = [
+    Column("year", "Year", "year", "The year of the method's paper or, without one, of the entry"),
+    Column("ref", "Ref.", "cite", "The paper that describes the method"),
+    Column("src", "Src.", "cite", "The paper that reports the figures"),
+]
+
+
+@dataclass(frozen=True)
+class Layout:
+    groups: list[tuple[str, list[Column]]]
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for _, columns in self.groups for column in columns]
+
+    @property
+    def is_wide(self) -> bool:
+        return len(self.columns) > MOST_IN_NARROW
+
+
+def layout_of(table: Table) -> Layout:
+    """Columns that no row of the page fills are left out."""
+    protocol = table.query.board.protocol
+    metrics = filled_metrics(protocol, table.rows)
+    leading = [metric for metric in metrics if metric.leading or metric.key == protocol.main_metric]
+    others = [metric for metric in metrics if metric not in leading]
+    setup = [Column(name, heading, "setup") for name, heading in filled_setup(table.rows).items()]
+    groups = [*_figures(leading), ("Set-up", setup), *_figures(others), ("Papers", PAPER_COLUMNS)]
+    return Layout([(heading, columns) for heading, columns in groups if columns])
+
+
+def _figures(metrics: list[Metric]) -> list[tuple[str, list[Column]]]:
+    return [
+        (heading, [Column(metric.key, metric.heading, "figure", metric.description) for metric in alike])
+        for heading, alike in group_metrics(metrics)
+    ]

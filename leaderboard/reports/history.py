@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Cast, Coalesce, JSONArray
 from django.db.models.lookups import Exact
 
@@ -14,6 +14,7 @@ from leaderboard.core.projection import IS_NAMED, NAMELESS, NAMING_FIELDS, publi
 from leaderboard.models import Board, Entry
 from leaderboard.models.entries import LISTED
 from leaderboard.services.literature.figures import figures_in_words
+from scoring.protocols import PROTOCOLS
 
 from .board_events import Event, board_events
 from .rows import SETUP
@@ -139,9 +140,10 @@ def _changes(record_ids: Iterable[int]) -> dict[int, Change]:
     latest = Entry.history.filter(id=OuterRef("id")).order_by("-history_id").values("pk")[:1]
     records = Entry.history.filter(pk__in=record_ids)
     trios = list(records.values_list(_previous("pk"), "pk", Subquery(latest)))
-    needed = Entry.history.filter(pk__in={pk for trio in trios for pk in trio}).annotate(in_table=IN_TABLE)
-    fields = ("history_id", "history_date", "in_table", "state", "stale", "origin", "board_id", "printed")
-    found = {record.history_id: record for record in public_entries(needed, *fields, *DETAILS)}
+    needed = Entry.history.filter(pk__in={pk for trio in trios for pk in trio})
+    added = {"in_table": IN_TABLE, "protocol_key": F("board__protocol_key")}
+    fields = ("history_id", "history_date", "state", "stale", "origin", "board_id", "printed", *DETAILS)
+    found = {it.history_id: it for it in public_entries(needed.annotate(**added), *fields, *added)}
     of_entries = Entry.history.filter(id__in={record.id for record in found.values()})
     hidden = set(_hidden_entries(of_entries).values_list("id", flat=True))
     return {
@@ -157,7 +159,8 @@ def _edits(before: Any, after: Any) -> Iterator[str]:
     if before.method != after.method:
         yield "was renamed" if after.anonymous else f"was renamed from {before.method}"
     if before.printed != after.printed:
-        yield f"was corrected from {figures_in_words(before.printed)} to {figures_in_words(after.printed)}"
+        old, new = (figures_in_words(it.printed, PROTOCOLS[after.protocol_key]) for it in (before, after))
+        yield f"was corrected from {old} to {new}"
     changed = [name for name in DETAILS if getattr(before, name) != getattr(after, name)]
     if labels := [DETAILS[name] for name in changed if not (after.anonymous and name in NAMING_FIELDS)]:
         yield f"had its {', '.join(labels)} changed"

@@ -18,7 +18,7 @@ from scoring.protocols import Metric, Protocol
 from .snapshot import PRESENT, Snapshot
 
 # The fields that say how a method was set up, with their headings.
-SETUP = dict(zip(SETUP_FIELDS, ("Backbone", "Input size", "Pre-training"), strict=True))
+SETUP = dict(zip(SETUP_FIELDS, ("Features or backbone", "Input size", "Pre-training"), strict=True))
 # What a row takes over from its public entry unchanged, and what else it needs of it.
 COPIED = ("id", "method", "origin", "anonymous", "authors", "code_url", "description", "note")
 COPIED += ("outside_data", "year", "attempts", "short", *SETUP)

@@ -16,22 +16,25 @@ from tests.support.making import browser_of, make_entry, make_user, work_off
 from tests.support.tables import methods, report, rows
 
 
-@pytest.mark.parametrize("name", ["annotation.csv", "categorization.csv"])
+@pytest.mark.parametrize("name", ["annotation.csv", "categorization.csv", "multilabel.csv"])
 def test_published_figures_keep_their_printed_digits(name):
-    for line in csv.DictReader((PUBLISHED / name).read_text().splitlines()):
-        [row] = [row for row in rows(line["board"]) if row.method == line["method"]]
+    lines = list(csv.DictReader((PUBLISHED / name).read_text().splitlines()))
+    tables = {slug: sorted(rows(slug), key=lambda row: row.id) for slug in {line["board"] for line in lines}}
+    for line in lines:
+        row = tables[line["board"]].pop(0)
+        assert (row.method, row.features) == (line["method"], line.get("features", ""))
         shown = {cell.metric.key: cell.text for cell in row.cells if not cell.derived}
         assert shown == {key: line[key] or "–" for key in shown}
         assert " ".join(paper.key for paper in row.srcs) == line["src"]
 
 
 def test_f1_of_a_reported_row_is_derived_marked_and_bold_where_best(client):
-    best = rows("corel5k")[0]
+    best = rows("corel5k", q="moran2014")[0]
     f1 = next(cell for cell in best.cells if cell.metric.key == "f1")
     assert (best.method, f1.text, f1.derived, f1.best) == ("2PKNN-ML", "0.45", True, True)
-    page = client.get("/boards/corel5k/").text
+    page = client.get("/boards/corel5k/?q=moran2014").text
     assert "Derived from the reported P and R" in page
-    assert re.findall("<strong>(.*?)<", page) == ["0.44", "0.46", "0.45", "191", "0.46", "0.31", "0.49"]
+    assert re.findall("<strong>(.*?)<", page) == ["0.44", "0.46", "0.45", "191", "0.46"]
 
 
 def test_missing_figures_sort_last_in_both_directions():
@@ -59,7 +62,7 @@ def test_order_uses_unrounded_values_and_the_earlier_entry_wins_a_tie(sandbox):
         ({"q": "Rüger"}, ["NPDE"]),
         ({"q": "%"}, []),
         ({"year_to": "2002"}, ["Translation", "Co-occurrence"]),
-        ({"year_from": "2014"}, ["SKL-CRM"]),
+        ({"year_from": "2016"}, ["AWD-IKNN"]),
         ({"origin": "scored"}, []),
         ({"outside_data": "yes"}, []),
     ],
@@ -150,7 +153,7 @@ def test_a_board_without_truth_shows_its_table_and_says_why(client):
 
 def test_home_shows_each_boards_leader(client):
     page = client.get("/").text
-    assert all(text in page for text in ("2PKNN-ML", "SML-GMM-DCT", ">GMM-DCT", "0.209", "synthetic"))
+    assert all(text in page for text in ("AWD-IKNN", "SML-GMM-DCT", ">GMM-DCT", "0.209", "synthetic"))
 
 
 def test_the_metrics_page_has_every_formula_and_a_reference(client):

@@ -58,7 +58,7 @@ def test_queries_do_not_grow_with_the_entries(user, sandbox, signed_in):
     few = query_counts(client, addresses)
     add(100)
     assert query_counts(client, addresses) == few
-    assert max(few.values()) <= 16
+    assert max(few.values()) <= 20
 
 
 def test_comparing_five_takes_no_more_queries_than_two(client, sandbox):

@@ -29,7 +29,8 @@ def test_a_wide_table_leads_with_its_main_figures_and_has_no_empty_column(client
     change(full, None, "Test", features="ResNet-101", input_size="448")
     report(modern, "Bare", map="61.2")
     papers = ["Year", "Ref.", "Src."]
-    expected = ["Method", "mAP", "CF1", "OF1", "Backbone", "Input size", "CP", "CR", "CP", *papers]
+    setup = ["Features or backbone", "Input size"]
+    expected = ["Method", "mAP", "CF1", "OF1", *setup, "CP", "CR", "CP", *papers]
     assert headings(client.get("/boards/modern/").text) == expected
     assert headings(client.get("/boards/modern/?q=Bare").text) == ["Method", "mAP", *papers]
 

@@ -68,10 +68,11 @@ def test_an_anonymous_entry_shows_nothing_that_names_its_owner_or_file(client, u
 
 
 def test_the_same_method_is_linked_on_other_boards_but_a_namesake_is_not(client, user, sandbox, hidden):
-    corel, iapr, esp = Entry.objects.filter(method="JEC").order_by("board__position")
+    corel, *others = Entry.objects.filter(method="JEC").order_by("board__position", "id")
+    elsewhere = [str(entry.pk) for entry in others if entry.board != corel.board]
     namesake = make_entry(user, sandbox, "JEC")
     masked = make_entry(user, hidden, "JEC", ref=corel.ref, anonymous=True)
-    assert re.findall(r'href="/entries/(\d+)/"', page_of(client, corel)) == [str(iapr.pk), str(esp.pk)]
+    assert re.findall(r'href="/entries/(\d+)/"', page_of(client, corel)) == elsewhere != []
     assert "Other boards" not in page_of(client, namesake) + page_of(client, masked)
 
 

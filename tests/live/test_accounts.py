@@ -4,27 +4,20 @@ import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
+from playwright.sync_api import expect
 
+from tests.support import browsing
 from tests.support.faults import FAULTY, Upload
-from tests.support.live import Site
+from tests.support.live import Site, Visitor
 from tests.support.mail import MailServer
 from tests.support.services import eventually
 
 PASSWORD, NEW = "a long password", "quite a different one"
 
 
-class Visitor(httpx.Client):
-    def __init__(self, site):
-        super().__init__(base_url=site.url, timeout=60, trust_env=False, follow_redirects=True)
-        self.get("/accounts/login/")
-
-    def submit(self, address, **fields):
-        return self.post(address, data=fields, headers={"X-CSRFToken": self.cookies["csrftoken"]})
-
-    def sign_up(self, email):
-        return self.submit("/accounts/signup/", email=email, password1=PASSWORD)
+def sign_up(visitor, email):
+    return visitor.submit("/accounts/signup/", email=email, password1=PASSWORD)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +34,7 @@ def mailing(tmp_path_factory, server):
 
 def test_signing_up_changing_the_address_and_resetting_the_password(mailing, server):
     visitor = Visitor(mailing)
-    visitor.sign_up("typo@example.org").raise_for_status()
+    sign_up(visitor, "typo@example.org").raise_for_status()
     outdated = server.link_for("typo@example.org")
     for address in ("first@example.org", "second@example.org"):
         visitor.submit("/accounts/email/", email=address, action_add="").raise_for_status()
@@ -62,7 +55,7 @@ def test_signing_up_changing_the_address_and_resetting_the_password(mailing, ser
 
 def test_with_the_mail_server_down_people_sign_up_and_get_their_letters_later(mailing, server):
     with server.down():
-        Visitor(mailing).sign_up("patient@example.org").raise_for_status()
+        sign_up(Visitor(mailing), "patient@example.org").raise_for_status()
         eventually(lambda: mailing.sql("SELECT 1 FROM leaderboard_task WHERE error LIKE '%refused%'"))
     assert "/confirm-email/" in server.link_for("patient@example.org")
     assert "/confirm-email/" not in mailing.log
@@ -85,7 +78,7 @@ def test_with_every_scoring_process_busy_letters_go_and_the_site_is_healthy(mail
     held = Upload(mailing, mailing.api(), "hold")
     held.holder()
     mailing.sql("DELETE FROM leaderboard_heartbeat")
-    Visitor(mailing).sign_up("meanwhile@example.org")
+    sign_up(Visitor(mailing), "meanwhile@example.org")
     server.link_for("meanwhile@example.org")
     eventually(lambda: mailing.get("/healthz?strict").status_code == 200)
     assert held.status == "scoring"
@@ -98,7 +91,7 @@ def at_once(act, count):
 
 
 def test_parallel_requests_make_no_more_tokens_than_allowed(site):
-    (visitor := Visitor(site)).sign_up("eager@example.org")
+    sign_up(visitor := Visitor(site), "eager@example.org")
     clicks = at_once(lambda _: visitor.submit("/account/", name="Clicked", nonce="the same"), 4)
     assert len({re.search(r"anno_\w+", answer.text)[0] for answer in clicks}) == 1
     answers = at_once(lambda number: visitor.submit("/account/", name="Token", nonce=number), 70)
@@ -108,6 +101,25 @@ def test_parallel_requests_make_no_more_tokens_than_allowed(site):
 
 def test_parallel_sign_ups_under_one_address_make_one_account(site):
     visitors = [Visitor(site) for _ in range(4)]
-    answers = at_once(lambda number: visitors[number].sign_up("twice@example.org"), 4)
+    answers = at_once(lambda number: sign_up(visitors[number], "twice@example.org"), 4)
     assert max(answer.status_code for answer in answers) < 500
     assert sum(answer.url.path == "/submit/" for answer in answers) == 1
+
+
+def test_a_token_from_a_double_click_works_in_the_api_reference(mailing, page):
+    browsing.sign_up(page, mailing, "curious@example.org")
+    page.goto(f"{mailing.url}/account/")
+    page.get_by_label("Name of a new token").fill("Laptop")
+    page.get_by_role("button", name="Make a token").dblclick()
+    token = page.locator(".callout pre").inner_text()
+    page.reload()
+    expect(page.get_by_role("button", name="Revoke")).to_have_count(1)
+    page.goto(f"{mailing.url}/api/v1/docs")
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    page.locator(".auth-container input").fill(token)
+    page.locator(".auth-container button.authorize").click()
+    page.locator(".auth-container .btn-done").click()
+    page.locator("[data-path='/api/v1/me']").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text("curious@example.org")

@@ -142,3 +142,14 @@ class Api(httpx.Client):
 
     def score(self, *arguments, **fields):
         return self.result(self.upload(*arguments, **fields).raise_for_status().json()["id"])
+
+
+class Visitor(httpx.Client):
+    """A browser without scripts."""
+
+    def __init__(self, site):
+        super().__init__(base_url=site.url, timeout=60, trust_env=False, follow_redirects=True)
+        self.get("/accounts/login/")
+
+    def submit(self, address, **fields):
+        return self.post(address, data=fields, headers={"X-CSRFToken": self.cookies["csrftoken"]})

@@ -19,17 +19,18 @@ def program(*names):
     for name in names:
         if found := shutil.which(name, path=path):
             return found
-    return _stop(f"{names[0]} is not installed; .ci/run shows how to get it")
+    return missing(f"{names[0]} is not installed; .ci/run shows how to get it")
 
 
 def library(name):
     """A Python package that is too large for every developer to install. Missing, it is like a program."""
     if not importlib.util.find_spec(name):
-        _stop(f"{name} is not installed; run: .venv/bin/pip install {name}")
+        missing(f"{name} is not installed; run: .venv/bin/pip install {name}")
     return importlib.import_module(name)
 
 
-def _stop(reason):
+def missing(reason):
+    """Skip the test, or fail it in CI."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 

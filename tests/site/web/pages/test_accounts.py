@@ -1,7 +1,9 @@
 import re
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.test import Client
@@ -162,6 +164,18 @@ def test_an_address_that_was_taken_while_its_link_waited_stays_with_the_taker(us
     assert addresses_of(user.email) == [(user.email, True, True), ("wanted@example.org", False, False)]
     Client().post("/accounts/password/reset/", {"email": "wanted@example.org"})
     assert Task.objects.get(status="pending").user.email == "wanted@example.org"
+
+
+def test_the_upgrade_mends_accounts_that_had_asked_for_another_accounts_address(user):
+    signed_up("held@example.org")
+    user.emailaddress_set.update(primary=False)
+    user.emailaddress_set.create(email="held@example.org", primary=True, verified=True)
+    (blank := User.objects.create(email="")).emailaddress_set.create(email="held@example.org")
+    import_module("leaderboard.migrations.0009_mend_addresses").mend(apps, None)
+    pending, placeholder = ("held@example.org", False, False), f"account-{blank.pk}@annoboard.invalid"
+    assert addresses_of(user.email) == [(user.email, True, True), pending]
+    assert addresses_of(placeholder) == [pending, (placeholder, True, False)]
+    assert addresses_of("held@example.org") == [("held@example.org", True, False)]
 
 
 @pytest.mark.parametrize("way", ["reset", "change", "command"])

@@ -18,4 +18,4 @@ class Reference(Swagger):
 @csp_update({"img-src": ["'self'", "data:"]})  # Its style sheet holds its icons.
 @cached_for_visitors
 def reference_page(request: HttpRequest) -> HttpResponse:
-    return Reference({"defaultModelsExpandDepth": -1}).render_page(request, api)
+    return Reference({"deepLinking": False, "defaultModelsExpandDepth": -1}).render_page(request, api)

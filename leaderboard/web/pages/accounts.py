@@ -36,7 +36,7 @@ def _token_for_form(request: SignedInRequest, name: str, nonce: str) -> str | No
     seed = salted_hmac(
         "token", f"{request.session.session_key} {nonce or secrets.token_hex()}", algorithm="sha256"
     )
-    secret, used = TOKEN_PREFIX + seed.hexdigest(), request.session.get("token_forms", [])
+    secret, used = TOKEN_PREFIX + seed.hexdigest()[:48], request.session.get("token_forms", [])
     if nonce and nonce in used:
         return secret if find_token(secret) else None
     create_token(request.user, name, secret)

@@ -56,7 +56,7 @@ def status_page(request: HttpRequest) -> HttpResponse:
         "jobs": Job.objects.filter(rescore_truth=None)
         .select_related("submission__board")
         .order_by("due")[:SHOWN],
-        "mail_held_up": send_letter.tasks().filter(status=Task.Status.PENDING).exclude(error="").count(),
+        "unsent_letters": send_letter.tasks().exclude(error="").count(),
         "tasks": unfinished.order_by("-created")[:SHOWN],
         "task_count": unfinished.count(),
         "failed": failed.select_related("board")[:SHOWN],

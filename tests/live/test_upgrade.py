@@ -74,6 +74,7 @@ def assert_all_is_there(site, facts):
             assert known == [entry["id"] for entry in old["entries"]], path
     assert not found, "\n".join(found)
     assert "CRM" not in [entry["method"] for entry in api.get("/boards/corel5k").json()["entries"]]
+    assert api.get("/boards/voc2007").json()["count"]
     assert site.get("/boards/secret/files/default/public.zip").status_code == 200
     for email, page in [("curator", "/admin/changes/"), ("ada", "/submissions/"), ("blank", "/account/")]:
         visitor = Visitor(site)

@@ -77,6 +77,9 @@ def fill():
     for slug in boards:
         # These describe the code, not what was stored.
         del answers[f"/boards/{slug}"]["metrics"], answers[f"/boards/{slug}?as_of={past}"]["metrics"]
+        for event in answers[f"/boards/{slug}/history"]["events"]:
+            if not event["entry"]:
+                del event["entry"]  # A withdrawn entry had no page to link to.
     file = SimpleUploadedFile("queued.npy", making.predictions(public))
     queued = api.post("/api/v1/submissions", {"board": "public", "method": "Queued", "file": file}).json()
     return {

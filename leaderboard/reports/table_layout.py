@@ -1,6 +1,7 @@
 """The columns of a board's page: the leading metrics, the set-up, the other metrics, and the papers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from scoring.protocols import Metric
@@ -16,8 +17,10 @@ MOST_IN_NARROW = 12
 class Column:
     key: str
     heading: str
-    kind: Literal["figure", "setup", "year", "cite"]
+    kind: Literal["name", "figure", "setup", "year", "cite"]
     explanation: str = ""
+    name: str = ""
+    """What to call it where its group's heading is not read with it."""
 
 
 PAPER_COLUMNS = [
@@ -30,8 +33,9 @@ PAPER_COLUMNS = [
 @dataclass(frozen=True)
 class Layout:
     groups: list[tuple[str, list[Column]]]
+    method: Column = Column("method", "Method", "name")
 
-    @property
+    @cached_property
     def columns(self) -> list[Column]:
         return [column for _, columns in self.groups for column in columns]
 
@@ -53,6 +57,6 @@ def layout_of(table: Table) -> Layout:
 
 def _figures(metrics: list[Metric]) -> list[tuple[str, list[Column]]]:
     return [
-        (heading, [Column(metric.key, metric.heading, "figure", metric.description) for metric in alike])
+        (heading, [Column(m.key, m.heading, "figure", m.description, m.name) for m in alike])
         for heading, alike in group_metrics(metrics)
     ]

@@ -1,5 +1,6 @@
 """Template tags for tables. Cells are built here, since template loops take most of a long table's time."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -18,12 +19,18 @@ register.filter(part_sentence)
 
 
 @register.inclusion_tag("tables/_heading.html", takes_context=True)
-def heading(context: Any, key: str, text: str, kind: str = "", explanation: str = "") -> dict[str, object]:
+def heading(context: Any, column: Column) -> dict[str, object]:
     """A column heading that sorts: text from A, figures from the best, and then the other way round."""
+    key = column.key
     direction = {key: "ascending", f"-{key}": "descending"}.get(context["query"].order)
     ascending_next = direction == "descending" if direction else key in TEXT_COLUMNS
-    order = key if ascending_next else f"-{key}"
-    return {"text": text, "kind": kind, "explanation": explanation, "direction": direction, "order": order}
+    return {
+        "column": column,
+        # A narrow column may break a heading after its equals sign.
+        "pieces": re.split("(?<==)(?=..)", column.heading),
+        "direction": direction,
+        "order": key if ascending_next else f"-{key}",
+    }
 
 
 @register.simple_tag

@@ -15,9 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from leaderboard.models import Edition, Entry, Evaluation, Submission
-from leaderboard.models.submissions import Part
-from scoring.chance import PUBLISHED_DECIMALS
+from leaderboard.models import Entry, Evaluation, Part, Submission, TruthVersion
+from scoring.metrics.chance import PUBLISHED_DECIMALS
 from scoring.uncertainty import paired_test
 
 # The notice about chance compares at this precision too, or it would tell more than the metrics do.
@@ -47,6 +46,18 @@ class Verdict:
     p_value: float | None
 
 
+def private_part(truth: TruthVersion) -> str:
+    """The part whose figures an owner sees before listing; empty if there is none."""
+    if not truth.hidden:
+        return Part.WHOLE
+    return Part.FEEDBACK if truth.feedback_images else ""
+
+
+def listed_part(truth: TruthVersion) -> str:
+    """The part whose figures a listed row shows."""
+    return Part.HELD_BACK if truth.feedback_images else Part.WHOLE
+
+
 def row_evaluation_id(submission: Submission, *, listed: bool) -> int | None:
     """The evaluation behind an entry's row. One that is not listed has only what its owner may see."""
     return submission.listed_evaluation_id if listed else submission.evaluation_id
@@ -55,7 +66,15 @@ def row_evaluation_id(submission: Submission, *, listed: bool) -> int | None:
 def shown_evaluation(submission: Submission) -> Evaluation | None:
     """What the owner sees of a submission now: its listed row's figures, or else its private ones."""
     entry = getattr(submission, "entry", None)
-    return submission.listed_evaluation if entry and entry.is_listed else submission.evaluation
+    if entry and entry.is_listed and entry.evaluation_id == submission.listed_evaluation_id:
+        return submission.listed_evaluation
+    return submission.evaluation
+
+
+def shown_notices(submission: Submission) -> list[str]:
+    """Without figures, only the remarks on the file itself: one on chance would speak of the labels."""
+    evaluation = shown_evaluation(submission)
+    return evaluation.notices if evaluation else submission.notices
 
 
 def part_sentence(part: str | None) -> str:
@@ -66,18 +85,6 @@ def part_sentence(part: str | None) -> str:
 def released_metrics(evaluation: Evaluation) -> dict[str, float | None]:
     metrics = evaluation.exact_metrics
     return _rounded(metrics) if evaluation.truth.hidden else metrics
-
-
-def round_past_tables(edition: Edition) -> None:
-    """Once an edition's truth is hidden, tables from its public days give no finer figures either."""
-    if not edition.current.hidden:
-        return
-    past = Entry.history.filter(edition=edition).values_list("pk", "figures")
-    for pk, figures in list(past):
-        if (rounded := _rounded(figures)) != figures:
-            Entry.history.filter(pk=pk).update(
-                figures=rounded, main_figure=rounded.get(edition.board.protocol.main_metric)
-            )
 
 
 def _rounded(metrics: dict[str, float | None]) -> dict[str, float | None]:

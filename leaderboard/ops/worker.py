@@ -30,7 +30,7 @@ def _parse_truth() -> None:
     for edition in Edition.objects.with_truth():
         # A job that needs this truth reports what is wrong with it.
         with suppress(Exception):
-            load_truth(edition.current).catalog(edition.board.protocol_key)
+            edition.board.protocol.catalog(load_truth(edition.current))
 
 
 def _keep_warm_and_beat() -> None:

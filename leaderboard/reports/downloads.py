@@ -1,50 +1,107 @@
-"""What a board offers for download. Nothing here may depend on hidden labels."""
+"""What a board offers for download. Nothing here may depend on hidden labels.
+
+A large board's files take a second or two to make, so each machine keeps them on its disk.
+"""
 
 import csv
 import io
+import shutil
+import tempfile
+import threading
 import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+from django.conf import settings
 from django.http import Http404
 
+from leaderboard.core.pool import give_back_connection
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition
-from scoring.loading import public_files
-from scoring.predictions import TOP
+from scoring.benchmarks.stored import all_files, public_files
 from scoring.synthetic import make_scores
 
 LARGEST_EXAMPLE_MATRIX = 10**6
+EXAMPLE_SCORES = 5
+_making = threading.Lock()
 
 
-def example_file(edition: Edition) -> bytes:
-    """A valid upload: a named score matrix or, where that would be large, word lists."""
-    benchmark, protocol = load_truth(edition.current), edition.board.protocol_key
-    catalog = benchmark.catalog(protocol)
-    shape = len(catalog.images), len(catalog.columns)
-    random = np.random.default_rng(0)
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    if shape[0] * shape[1] > LARGEST_EXAMPLE_MATRIX:
-        for image in catalog.images:
-            chosen = random.choice(shape[1], min(TOP, shape[1]), replace=False)
-            writer.writerow([image, *(catalog.columns[column] for column in chosen)])
-    else:
-        skilful = edition.board.synthetic and not edition.current.hidden
-        scores = make_scores(benchmark, protocol) if skilful else random.random(shape)
-        writer.writerow(["image", *catalog.columns])
-        for image, row in zip(catalog.images, scores.tolist(), strict=True):
-            writer.writerow([image, *(f"{score:.5f}" for score in row)])
-    return text.getvalue().encode()
+def offered_names(edition: Edition) -> list[str]:
+    conditions = {
+        "train.csv": edition.current.train_images,
+        "categories.csv": edition.current.categories,
+        "benchmark.zip": edition.offers_labels,
+    }
+    return ["example.csv", "test.csv", "words.txt", "public.zip", *filter(conditions.get, conditions)]
+
+
+def open_download(edition: Edition, name: str) -> BinaryIO:
+    if name not in offered_names(edition):
+        raise Http404
+    truth, protocol = edition.current, edition.board.protocol
+    visibility = "hidden" if truth.hidden else "public"
+    version = f"{truth.sha256}-{visibility}-{protocol.key}-{protocol.version}-{edition.board.synthetic}"
+    path = settings.DATA_DIR / "downloads" / str(edition.pk) / version / name
+    if not path.exists():
+        give_back_connection()
+        with _making:
+            if not path.exists():
+                _keep(path, _content(edition, name))
+    return path.open("rb")
+
+
+def _keep(path: Path, content: bytes) -> None:
+    """Store a file whole or not at all, in place of those of the edition's earlier versions."""
+    folder = path.parent
+    folder.mkdir(parents=True, exist_ok=True)
+    for earlier in set(folder.parent.iterdir()) - {folder}:
+        shutil.rmtree(earlier, ignore_errors=True)
+    with tempfile.NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR, delete=False) as file:
+        file.write(content)
+    Path(file.name).replace(path)
 
 
 def _content(edition: Edition, name: str) -> bytes:
     if name == "example.csv":
-        return example_file(edition)
-    files = public_files(load_truth(edition.current))
-    if name == "public.zip":
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            for member, content in files.items():
-                archive.writestr(member, content)
-        return buffer.getvalue()
-    if name not in files:
-        raise Http404
-    return files[name]
+        return _example_file(edition)
+    benchmark = load_truth(edition.current)
+    if name == "benchmark.zip":
+        return _zipped(all_files(benchmark))
+    files = public_files(benchmark)
+    return _zipped(files) if name == "public.zip" else files[name]
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _example_file(edition: Edition) -> bytes:
+    """A valid upload: a named score matrix or, where that would be large, a few scores for each image."""
+    benchmark, protocol = load_truth(edition.current), edition.board.protocol
+    catalog = protocol.catalog(benchmark)
+    images, columns = len(catalog.images), len(catalog.columns)
+    random = np.random.default_rng(0)
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    if images * columns > LARGEST_EXAMPLE_MATRIX:
+        writer.writerow(["image", catalog.label, "score"])
+        firsts, scores = (
+            random.integers(columns, size=images),
+            random.random((images, min(EXAMPLE_SCORES, columns))),
+        )
+        writer.writerows(
+            (image, catalog.columns[(first + step) % columns], f"{score:.5f}")
+            for image, first, row in zip(catalog.images, firsts.tolist(), scores.tolist(), strict=True)
+            for step, score in enumerate(row)
+        )
+    else:
+        skilful = edition.board.synthetic and not edition.current.hidden
+        scores = make_scores(benchmark, protocol.key) if skilful else random.random((images, columns))
+        writer.writerow(["image", *catalog.columns])
+        for image, row in zip(catalog.images, scores.tolist(), strict=True):
+            writer.writerow([image, *(f"{score:.5f}" for score in row)])
+    return text.getvalue().encode()

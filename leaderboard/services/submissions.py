@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.core.files.storage import default_storage
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
@@ -24,13 +24,19 @@ logger = logging.getLogger(__name__)
 
 
 def submit(
-    user: User, board: Board, file: HashedUpload, method: str, edition: Edition | None
+    user: User,
+    board: Board,
+    file: HashedUpload,
+    method: str,
+    edition: Edition | None,
+    threshold: float | None = None,
 ) -> tuple[Submission, bool]:
     """The file's submission, and whether it is new: an identical file gets its earlier one, at no cost."""
     require_verified_email(user)
     if board.closed_reason:
         raise Refusal(f"{board} takes no uploads. {board.closed_reason}", "closed")
-    if file.size > (limit := max(candidate.max_upload_bytes for candidate in board.ready_editions)):
+    editions = [edition] if edition else board.open_editions
+    if file.size > (limit := max(candidate.max_upload_bytes for candidate in editions)):
         message = (
             f"The file has {filesizeformat(file.size)}, and the limit on {board} is {filesizeformat(limit)}."
         )
@@ -38,22 +44,23 @@ def submit(
     submission = Submission(
         owner=user,
         board=board,
-        edition=edition,
+        edition=editions[0] if len(editions) == 1 else None,
         method=method,
+        threshold=threshold,
         filename=file.name or "",
         size=file.size,
         sha256=file.sha256,
     )
     # Asked once before the file is stored, which may be slow, and once more where the answer binds.
-    if earlier := _earlier_or_slot(user, submission):
+    if earlier := _earlier_or_slot(user, submission, editions):
         return earlier, False
     try:
         give_back_connection()
         with reaching_storage():
             default_storage.save(submission.path, file)
         with transaction.atomic():
-            User.objects.select_for_update(no_key=True).get(pk=user.pk)
-            if not (earlier := _earlier_or_slot(user, submission)):
+            _lock(user, board, editions)
+            if not (earlier := _earlier_or_slot(user, submission, editions)):
                 submission.save(force_insert=True)
                 enqueue(submission)
     except Exception as error:
@@ -68,22 +75,47 @@ def submit(
     return submission, True
 
 
+def _lock(user: User, board: Board, editions: list[Edition]) -> None:
+    """Until the commit, the account and its quota stay as they are, and so do the editions."""
+    if not User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
+        raise Refusal("This account has been deleted.", "unauthorized", 401)
+    wanted = Edition.objects.filter(pk__in=[edition.pk for edition in editions], is_open=True)
+    if not list(wanted.select_for_update(no_key=True)):
+        raise Refusal(f"That edition of {board} takes no uploads. The curators have closed it.", "closed")
+
+
 def _discard(submission: Submission) -> None:
     # Housekeeping removes what cannot be removed now.
     with suppress(StorageUnavailable), reaching_storage():
         default_storage.delete(submission.path)
 
 
-def _earlier_or_slot(user: User, new: Submission) -> Submission | None:
-    same = user.submissions.filter(board=new.board, sha256=new.sha256, rescore_error="").exclude(
-        status__in=Submission.UNSCORED
-    )
-    if earlier := (same.filter(edition=new.edition) if new.edition else same).first():
+def _earlier_or_slot(user: User, new: Submission, editions: list[Edition]) -> Submission | None:
+    same = user.submissions.filter(
+        Q(edition__in=editions) | Q(edition=new.edition),
+        board=new.board,
+        sha256=new.sha256,
+        threshold=new.threshold,
+        rescore_error="",
+    ).exclude(status__in=Submission.UNSCORED)
+    if (earlier := same.first()) and _means_the_same(earlier):
         return earlier
     require_slot(user, new.board, timezone.now())
     return None
 
 
+def _means_the_same(earlier: Submission) -> bool:
+    """A file without names means something else once the order of the images or words has changed."""
+    return earlier.evaluations.values("truth__catalog_sha256").distinct().count() <= 1
+
+
+def with_results(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    """The submissions with all that a page shows of them, in one query."""
+    evaluations = ("evaluation", "listed_evaluation")
+    return submissions.select_related(
+        "board", "edition", "entry", *(f"{name}__truth__edition" for name in evaluations)
+    ).defer(*(f"{name}__{large}" for name in evaluations for large in ("statistics", "retrieval")))
+
+
 def own_submissions(user: User) -> QuerySet[Submission]:
-    related = ("board", "edition", "evaluation__truth__edition", "entry")
-    return user.submissions.select_related(*related).defer("evaluation__statistics", "evaluation__retrieval")
+    return with_results(user.submissions.all())

@@ -1,155 +1,175 @@
-"""Giving a board its truth, or replacing it."""
+"""Giving a board its truth, correcting it, and opening, closing and removing editions.
 
-import uuid
-from dataclasses import asdict, dataclass
-from typing import Any
+Labels are parsed, divided and stored by `prepare`, under no lock. `apply` then only writes a few rows.
+"""
 
-from django.core import signing
-from django.core.files.base import ContentFile
+import secrets
+from dataclasses import asdict, dataclass, replace
+
 from django.core.files.storage import default_storage
 
-from leaderboard.core.audit import change, changing_tables
+from leaderboard.core.audit import change, recording, remove
 from leaderboard.core.errors import Refusal
-from leaderboard.core.storage import local_copy
-from leaderboard.core.truth_store import load_truth, store_truth
-from leaderboard.models import Board, Edition, TruthVersion, User
+from leaderboard.core.truth_store import StoredTruth, load_truth, store_truth
+from leaderboard.models import Board, Edition, Entry, Submission, TruthVersion, User
 from scoring.benchmarks.model import Benchmark
-from scoring.loading import load_benchmark, pack_benchmark
 
 from .queue import rescoring
+from .truth_parts import divide, require_may_hold_back
 
 DEFAULT_EDITION = "default"
+CHANGED_MEANWHILE = (
+    "The edition's truth has changed meanwhile, so nothing was done. Look at it, and start again."
+)
 
 
-def check_fits(board: Board, name: str, benchmark: Benchmark) -> None:
-    if board.protocol_key not in benchmark.protocols:
-        raise Refusal(f"{board} ranks categories, so its truth needs categories.csv and test-categories.csv.")
-    # A file without names is read by position, so it would go on fitting, and score wrongly.
-    new = benchmark.catalog(board.protocol_key)
-    used = TruthVersion.objects.filter(edition__board=board, edition__name=name, evaluations__isnull=False)
-    for version in used.distinct():
-        old = load_truth(version).catalog(board.protocol_key)
-        if len(old.images) == len(new.images) and (
-            _moved(old.images, new.images) or _moved(old.columns, new.columns)
-        ):
-            raise Refusal(
-                f"The test images or the {new.label} list stand in another order than in version "
-                f"{version}, which stored files follow. Keep that order, or import this as a new edition."
-            )
+@dataclass(frozen=True)
+class Prepared:
+    """Truth that is stored, and not yet in effect."""
+
+    edition_name: str
+    hidden: bool
+    stored: StoredTruth
+    replaces: int | None
+    """The id of the edition's latest version when this was prepared."""
+    newly_held_back: int
+    """How many images it takes out of the feedback part."""
 
 
-def _moved(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
-    known = set(old)
-    return len(old) == len(new) and any(
-        now != then and now in known for then, now in zip(old, new, strict=True)
-    )
+def find_edition(board: Board, name: str) -> Edition | None:
+    return Edition.objects.with_truth().filter(board__slug=board.slug, name__iexact=name).first()
 
 
-def import_truth(
-    board: Board, name: str, benchmark: Benchmark, *, hidden: bool, by: User | None = None, why: str
-) -> Edition:
-    """Make `benchmark` the truth of the named edition, once its stored files have been rescored."""
-    check_fits(board, name, benchmark)
-    with changing_tables():
-        edition = board.editions.filter(name=name).first() or change(Edition(board=board, name=name), by, why)
-        truth = store_truth(edition, benchmark, hidden=hidden)
-        if truth != (edition.next_truth or edition.truth):
-            rescoring.start(truth, by, why)
+def prepare(
+    board: Board, name: str, benchmark: Benchmark, *, hidden: bool, feedback: float | None = None
+) -> Prepared:
+    """`feedback` is the share of the feedback part; None keeps the edition's parts, or takes the default."""
+    board.protocol.catalog(benchmark)  # Refuses labels that the protocol cannot use.
+    edition, moved = find_edition(board, name), 0
+    if hidden:
+        benchmark, moved = divide(benchmark, board, edition, feedback)
+        require_may_hold_back(edition, moved)
+    elif feedback:
+        raise Refusal("Public truth has no feedback part. Keep the truth hidden, or give no share.")
+    else:
+        benchmark = replace(benchmark, feedback=None)
+    name, replaces = (edition.name, edition.latest.pk) if edition else (name, None)
+    return Prepared(name, hidden, store_truth(benchmark), replaces, moved)
+
+
+def is_applied(board: Board, prepared: Prepared) -> bool:
+    edition = find_edition(board, prepared.edition_name)
+    wanted = prepared.stored.sha256, prepared.hidden
+    return edition is not None and (edition.latest.sha256, edition.latest.hidden) == wanted
+
+
+def turns_review_on(board: Board, prepared: Prepared) -> bool:
+    """Listing is how held-back labels are asked about, so a board's first hidden truth brings review."""
+    was_hidden = TruthVersion.objects.filter(edition__board=board, hidden=True).exists()
+    return prepared.hidden and not was_hidden and not board.review
+
+
+def apply(board: Board, prepared: Prepared, by: User | None, why: str) -> Edition:
+    """Make it the edition's truth, once the stored files have been rescored. A repeat changes nothing."""
+    fields, hidden = asdict(prepared.stored), prepared.hidden
+    if not default_storage.exists(TruthVersion(**fields).path):
+        raise Refusal("This preview has expired. Upload the labels again.")
+    with recording("Changed the truth", by, why):
+        # No upload is accepted while its edition is locked.
+        list(board.editions.select_for_update(no_key=True))
+        edition = find_edition(board, prepared.edition_name)
+        if edition and is_applied(board, prepared):
+            return edition
+        if (edition.latest.pk if edition else None) != prepared.replaces:
+            raise Refusal(CHANGED_MEANWHILE)
+        require_may_hold_back(edition, prepared.newly_held_back)
+        if turns_review_on(board, prepared):
+            change(board, by, why, review=True)
+        edition = edition or change(Edition(board=board, name=prepared.edition_name), by, why)
+        fields["name"] = secrets.token_hex(6) if hidden else prepared.stored.sha256[:12]
+        truth, _ = edition.versions.get_or_create(
+            sha256=prepared.stored.sha256, hidden=hidden, defaults=fields
+        )
+        rescoring.start(truth, by, why)
     edition.refresh_from_db()
     return edition
 
 
+def import_truth(
+    board: Board,
+    name: str,
+    benchmark: Benchmark,
+    *,
+    hidden: bool,
+    feedback: float | None = None,
+    by: User | None = None,
+    why: str,
+) -> Edition:
+    return apply(board, prepare(board, name, benchmark, hidden=hidden, feedback=feedback), by, why)
+
+
 def describe(edition: Edition) -> str:
-    truth = edition.next_truth or edition.current
+    truth = edition.latest
+    parts = f" {truth.feedback_images:,} of the images give feedback." if truth.feedback_images else ""
     return (
         f"{edition.board.slug}, edition {edition.name}: {truth.images:,} test images, {truth.words:,} words, "
-        f"{'hidden' if truth.hidden else 'public'} truth, version {truth}."
+        f"{'hidden' if truth.hidden else 'public'} truth, version {truth}.{parts}"
         + (" It takes effect once a worker has rescored the stored files." if edition.next_truth else "")
     )
 
 
-@dataclass(frozen=True)
-class Staged:
-    path: str
-    edition: str
-    hidden: bool
-    why: str
+def use_labels(
+    version: TruthVersion, by: User, why: str, *, hidden: bool, feedback: float | None = None, seen: int
+) -> None:
+    """Use a stored version's labels, with the edition's present parts. `seen` is its latest version's id."""
+    edition = version.edition
+    labels = replace(load_truth(version), feedback=None)
+    prepared = prepare(edition.board, edition.name, labels, hidden=hidden, feedback=feedback)
+    apply(edition.board, replace(prepared, replaces=seen), by, why)
 
 
-def _signer(board: Board) -> signing.Signer:
-    return signing.Signer(salt=f"staged truth {board.pk}")
-
-
-def stage(board: Board, benchmark: Benchmark, edition: str, hidden: bool, why: str) -> str:
-    """Keep a benchmark aside, and return the ticket that puts it into effect."""
-    path = default_storage.save(f"staged/{uuid.uuid4()}.zip", ContentFile(pack_benchmark(benchmark)))
-    return _signer(board).sign_object(asdict(Staged(path, edition, hidden, why)))
-
-
-def confirm(board: Board, ticket: str, by: User) -> Edition:
-    try:
-        staged = Staged(**_signer(board).unsign_object(ticket))
-        with local_copy(staged.path) as path:
-            benchmark = load_benchmark(path)
-    except (signing.BadSignature, FileNotFoundError) as error:
-        raise Refusal("This preview has been used or has expired. Upload the zip again.") from error
-    edition = import_truth(board, staged.edition, benchmark, hidden=staged.hidden, by=by, why=staged.why)
-    default_storage.delete(staged.path)
-    return edition
-
-
-def _counts(benchmark: Benchmark) -> dict[str, int]:
-    return {
-        "Test images": len(benchmark.test.names),
-        "Training images": len(benchmark.train.names) if benchmark.train else 0,
-        "Words": len(benchmark.words),
-        "Categories": len(benchmark.categories.names) if benchmark.categories else 0,
-    }
-
-
-def preview(benchmark: Benchmark, edition: Edition | None) -> dict[str, Any]:
-    """Counts alone. Only public facts are compared with the present truth: a likeness would betray labels."""
-    present = load_truth(edition.current) if edition else None
-    before = _counts(present) if present else {}
-    new = {
-        **_counts(benchmark),
-        "Evaluated words": len(benchmark.evaluated_words),
-        "Test labels": len(benchmark.test.words),
-        "Test images without a word": len(benchmark.test.names) - len(set(benchmark.test.rows.tolist())),
-    }
-    pairs = [(present.test.names, benchmark.test.names), (present.words, benchmark.words)] if present else []
-    return {
-        "counts": [
-            (label, before.get(label), count) for label, count in new.items() if count or before.get(label)
-        ],
-        "untrained": not benchmark.train,
-        "renamed": any(set(old) != set(now) for old, now in pairs),
-        "files": rescoring.progress(edition)[1] if edition else 0,
-    }
-
-
-def _latest(edition: Edition) -> TruthVersion:
-    edition.refresh_from_db()
-    return edition.next_truth or edition.current
-
-
-def _use(labels: TruthVersion, hidden: bool, by: User, why: str) -> None:
-    edition = labels.edition
-    import_truth(edition.board, edition.name, load_truth(labels), hidden=hidden, by=by, why=why)
-
-
-def set_hidden(edition: Edition, by: User, why: str, *, hidden: bool) -> None:
-    with changing_tables():
-        _use(_latest(edition), hidden, by, why)
-
-
-def go_back(version: TruthVersion, by: User, why: str) -> None:
-    """Use an earlier version's labels. Nothing hidden becomes public by this."""
-    with changing_tables():
-        _use(version, version.hidden or _latest(version.edition).hidden, by, why)
+def hidden_on_return(version: TruthVersion) -> bool:
+    """Going back makes nothing public: labels are hidden if they were when last used, or the edition is."""
+    edition = version.edition
+    # Every version is first recorded as the next one.
+    uses = edition.history.filter(next_truth__labels_sha256=version.labels_sha256).order_by("-history_id")
+    last_hidden = uses.values_list("next_truth__hidden", flat=True).first()
+    return edition.latest.hidden or last_hidden is not False
 
 
 def rescore(edition: Edition, by: User, why: str) -> None:
     """Try again every stored file that has no score under the latest truth."""
-    with changing_tables():
-        rescoring.start(_latest(edition), by, why)
+    with recording("Started rescoring", by, why):
+        edition.refresh_from_db()
+        rescoring.start(edition.latest, by, why)
+
+
+def set_open(edition: Edition, by: User, why: str, *, is_open: bool) -> None:
+    """A closed edition keeps its rows, and takes no uploads."""
+    with recording("Opened" if is_open else "Closed", by, why):
+        edition.refresh_from_db()
+        if edition.is_open != is_open:
+            change(edition, by, why, is_open=is_open)
+
+
+def is_used(edition: Edition) -> bool:
+    """Whether a result, a past table or an upload that waits to be scored depends on it."""
+    return (
+        edition.submissions.filter(status=Submission.Status.SCORED).exists()
+        or rescoring.awaited_uploads(edition).exists()
+        or Entry.history.filter(edition=edition).exists()
+    )
+
+
+def remove_edition(edition: Edition, by: User, why: str) -> None:
+    with recording("Deleted", by, why):
+        if not Edition.objects.select_for_update().filter(pk=edition.pk).first():
+            return
+        if is_used(edition):
+            raise Refusal(
+                "Files have been uploaded to this edition, so it cannot be removed. Close it instead."
+            )
+        edition.submissions.update(edition=None)
+        change(edition, by, why, truth=None, next_truth=None)
+        edition.versions.all().delete()
+        remove(edition, by, why)

@@ -5,17 +5,31 @@ import { loadDetail } from "./detail.js";
 
 const uploadForm = () => document.querySelector("form[data-upload]");
 
+// Parts of the form that concern only some boards are hidden, and not sent, for the others.
 function showChosenBoard() {
   const form = uploadForm();
-  for (const offer of form?.querySelectorAll("[data-board]") ?? []) {
-    offer.hidden = offer.dataset.board !== form.elements.board.value;
+  if (!form) return;
+  const { board, edition } = form.elements;
+  for (const part of form.querySelectorAll("[data-boards]")) {
+    part.hidden = !board.value || !part.dataset.boards.split(" ").includes(board.value);
+    for (const field of part.querySelectorAll("input, select")) field.disabled = part.hidden;
   }
+  if (!edition) return;
+  for (const group of edition.querySelectorAll("optgroup")) {
+    group.hidden = group.disabled = group.label !== board.selectedOptions[0].label;
+  }
+  const offered = [...edition.querySelectorAll("option:enabled")];
+  (offered.find((option) => option.value === edition.value) ?? offered[0] ?? edition.options[0]).selected = true;
 }
+
+// A score is shown in place, so going back or forward changes the address but loads no page.
+let shownPath = location.pathname;
+addEventListener("popstate", () => location.pathname === shownPath || location.reload());
 
 function showResult({ url, page }) {
   const result = new DOMParser().parseFromString(page, "text/html");
   history.pushState(null, "", url);
-  addEventListener("popstate", () => location.pathname === url || location.reload());
+  shownPath = location.pathname;
   document.title = result.title;
   document.querySelector("main").replaceWith(result.querySelector("main"));
   scrollTo(0, 0);
@@ -26,6 +40,17 @@ function showResult({ url, page }) {
   loadDetail();
 }
 
+// A browser refuses to read a file that has changed since it was chosen.
+async function whyBrokenOff(input) {
+  try {
+    await input.files[0].slice(0, 1).arrayBuffer();
+    return "The upload broke off. Please try again; the same file never counts twice.";
+  } catch {
+    input.value = "";
+    return "The file has changed or moved since you chose it. Choose it again.";
+  }
+}
+
 function upload(form) {
   const [bar, button, problem] = ["progress", "button", "[data-problem]"].map((part) => form.querySelector(part));
   const setBusy = (busy) => {
@@ -34,12 +59,12 @@ function upload(form) {
   };
   const request = new XMLHttpRequest();
   request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
-  request.onloadend = () => {
+  request.onloadend = async () => {
     setBusy(false);
     if (request.response?.page) return showResult(request.response);
     // A 200 without an address is the sign-in page: the session has ended.
     if (request.status === 200) return location.assign(request.response?.url ?? request.responseURL);
-    problem.textContent = request.response?.error?.message ?? "The upload broke off. Nothing was counted; please try again.";
+    problem.textContent = request.response?.error?.message ?? (await whyBrokenOff(form.elements.file));
     problem.hidden = false;
     problem.focus();
   };

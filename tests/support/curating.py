@@ -5,8 +5,9 @@ import re
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.datastructures import MultiValueDict
 
-from scoring.loading import pack_benchmark
+from scoring.benchmarks.stored import pack
 
+from .background import run_tasks
 from .making import browser_of
 
 
@@ -55,16 +56,16 @@ class Curator:
         path = f"leaderboard/{record.instance_type._meta.model_name}/revert/{record.pk}/"
         return self.post(path, confirmed="", why="A mistake")
 
-    def preview_truth(self, board, benchmark, **data):
-        file = SimpleUploadedFile("truth.zip", pack_benchmark(benchmark))
-        return self.post(
-            f"truth/{board.slug}/", file=file, **{"edition": "default", "why": "Corrected", **data}
-        )
+    def preview_truth(self, board, labels, **data):
+        """The preview of a benchmark, or of a file's bytes, once the worker has read it."""
+        file = SimpleUploadedFile("truth.zip", labels if isinstance(labels, bytes) else pack(labels))
+        fields = {"edition": "default", "why": "Corrected", **data}
+        waiting = self.post(f"truth/{board.slug}/", file=file, **fields)
+        run_tasks()
+        return self.browser.get(waiting.wsgi_request.path)
 
-    def upload_truth(self, board, benchmark, **data):
-        return self.post(
-            f"truth/{board.slug}/", ticket=self.preview_truth(board, benchmark, **data).context["ticket"]
-        )
+    def upload_truth(self, board, labels, **data):
+        return self.browser.post(self.preview_truth(board, labels, **data).wsgi_request.path, follow=True)
 
 
 def fresh(thing):

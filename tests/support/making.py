@@ -3,6 +3,7 @@
 import hashlib
 import io
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -38,12 +39,17 @@ def api_of(user):
     return Client(headers={"Authorization": f"Bearer {create_token(user, 'test')[1]}"} if user else {})
 
 
-def make_board(slug="test", *, hidden=True, benchmark=None, **values):
+def make_board(slug="test", *, hidden=True, benchmark=None, feedback=None, review=False, **values):
+    """Unless a `feedback` share is given, hidden truth has fixed parts, so that its figures never vary."""
     dataset = change(Dataset(name=slug), None, "Test")
-    board = change(Board(slug=slug, title=slug.title(), dataset=dataset, **values), None, "Test")
+    board = change(
+        Board(slug=slug, title=slug.title(), dataset=dataset, review=review, **values), None, "Test"
+    )
     benchmark = benchmark or make_benchmark(images=60, words=12, train_images=100, seed=3)
-    import_truth(board, "default", benchmark, hidden=hidden, why="Test")
-    return board
+    if hidden and feedback is None and benchmark.feedback is None:
+        benchmark = replace(benchmark, feedback=np.arange(len(benchmark.test.names)) % 10 < 3)
+    import_truth(board, "default", benchmark, hidden=hidden, feedback=feedback, why="Test")
+    return board if board.review == review else change(board, None, "Test", review=review)
 
 
 def npy(scores):
@@ -71,9 +77,9 @@ def work_off():
         rescoring.catch_up()
 
 
-def make_result(user, board, content=None, method="My method", skill=1.0):
+def make_result(user, board, content=None, method="My method", skill=1.0, edition=None, threshold=None):
     submission, _ = submissions.submit(
-        user, board, as_upload(content or predictions(board, skill)), method, None
+        user, board, as_upload(content or predictions(board, skill)), method, edition, threshold
     )
     work_off()
     submission.refresh_from_db()

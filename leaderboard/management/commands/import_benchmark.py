@@ -1,15 +1,17 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from django.core.management import CommandError
 from django.core.validators import slug_re
 
-from leaderboard.core.audit import change, changing_tables
+from leaderboard.core.audit import change, recording
 from leaderboard.management.site_command import SiteCommand
 from leaderboard.models import Board, Dataset
-from leaderboard.services.truth import DEFAULT_EDITION, describe, import_truth
-from scoring.loading import load_benchmark
-from scoring.protocols import PROTOCOLS
+from leaderboard.services import truth
+from leaderboard.services.truth import DEFAULT_EDITION
+from scoring.benchmarks.model import Benchmark
+from scoring.loading import read_benchmark
+from scoring.protocols import PROTOCOLS, protocol_for
 
 WHY = "Imported on the command line"
 
@@ -20,38 +22,65 @@ def slug(text: str) -> str:
     return text
 
 
+def share(text: str) -> float:
+    value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    if not 0 <= value < 1:
+        raise ArgumentTypeError("give a share from 0 to below 1, such as 0.3, or a percentage, such as 30%")
+    return value
+
+
 class Command(SiteCommand):
-    help = "Load a benchmark folder, or a zip of one, into private storage as an edition of a board."
+    help = (
+        "Load a benchmark folder, a zip of one, or a file of labels into private storage, as a board's truth."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("board", type=slug, help="the board's slug; a new board is made if there is none")
-        parser.add_argument("folder")
+        parser.add_argument("path")
         parser.add_argument("--edition", type=slug, help="an existing edition's name replaces its truth")
         parser.add_argument("--truth", choices=["hidden", "public"], default="hidden")
         parser.add_argument(
             "--protocol",
             choices=PROTOCOLS,
-            help="of a new board; by default, categorization if the folder has categories",
+            help="of a new board; by default categorization if there are categories, and else annotation",
+        )
+        parser.add_argument(
+            "--feedback",
+            type=share,
+            metavar="SHARE",
+            help="the share of hidden test images that scores unlisted results; by default 0.3, or 0 on "
+            "a board with reported rows, and a correction keeps its edition's",
         )
 
     def run(self, **options: Any) -> None:
-        benchmark, name = load_benchmark(options["folder"]), options["board"]
-        with changing_tables():
-            if not (board := Board.objects.filter(slug__iexact=name).first()):
-                protocol = options["protocol"] or ("categorization" if benchmark.categories else "annotation")
-                dataset = Dataset.objects.filter(name__iexact=name).first() or change(
-                    Dataset(name=name), None, WHY
-                )
-                board = change(
-                    Board(slug=name, title=name, dataset=dataset, protocol_key=protocol), None, WHY
-                )
-            editions = [edition.name for edition in board.ready_editions]
-            if not options["edition"] and editions and DEFAULT_EDITION not in editions:
-                raise CommandError(
-                    f"Say with --edition whether this replaces {' or '.join(editions)}, or is a new one."
-                )
-            hidden = options["truth"] == "hidden"
-            edition = import_truth(
-                board, options["edition"] or DEFAULT_EDITION, benchmark, hidden=hidden, why=WHY
+        benchmark, how_read = read_benchmark(options["path"])
+        board = _board(options["board"], options["protocol"], benchmark)
+        editions = [edition.name for edition in board.ready_editions] if board.pk else []
+        if not options["edition"] and editions and DEFAULT_EDITION not in editions:
+            raise CommandError(
+                f"Say with --edition whether this replaces {' or '.join(editions)}, or is a new one."
             )
-        self.stdout.write(describe(edition))
+        name, hidden = options["edition"] or DEFAULT_EDITION, options["truth"] == "hidden"
+        prepared = truth.prepare(board, name, benchmark, hidden=hidden, feedback=options["feedback"])
+        with recording("Imported a benchmark", None, WHY):
+            if not board.pk:
+                dataset = Dataset.objects.filter(name__iexact=board.title).first()
+                change(board, None, WHY, dataset=dataset or change(Dataset(name=board.title), None, WHY))
+            turns_review_on = truth.turns_review_on(board, prepared)
+            edition = truth.apply(board, prepared, None, WHY)
+        per_image = len(benchmark.relevant.words) / len(benchmark.test.names)
+        evaluated = len(benchmark.evaluated_words)
+        counts = f"An image has {per_image:.2f} labels on average, and {evaluated:,} words are evaluated."
+        self.stdout.write("\n".join([truth.describe(edition), *how_read, counts]))
+        if turns_review_on:
+            self.stdout.write("Review is on: a row is listed once a curator has approved it.")
+
+
+def _board(name: str, protocol: str | None, benchmark: Benchmark) -> Board:
+    """The named board, or a new one that is not yet saved."""
+    if board := Board.objects.filter(slug__iexact=name).first():
+        if protocol not in (None, board.protocol_key):
+            raise CommandError(f"{board.slug} is scored by {board.protocol_key}, which cannot be changed.")
+        return board
+    protocol = protocol or ("categorization" if benchmark.categories else protocol_for(benchmark, None).key)
+    return Board(slug=name, title=name, protocol_key=protocol)

@@ -12,14 +12,14 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
 import scoring
+from leaderboard.core.disclosure import listed_part, private_part
 from leaderboard.core.storage import StorageUnavailable, local_copy
 from leaderboard.core.truth_store import load_truth
-from leaderboard.models import Edition, Evaluation, Job, Submission, TruthVersion
+from leaderboard.models import Edition, Evaluation, Job, Part, Submission, TruthVersion
 from scoring.errors import PredictionError, UnclearEdition
-from scoring.protocols import SCORER_VERSION
 from scoring.reading import read_predictions
 
-from . import jobs
+from . import jobs, leases
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,8 @@ def run(job: Job) -> None:
         with suppress(OperationalError, InterfaceError):
             if not connection.in_atomic_block:
                 connection.close()
-            jobs.release(jobs.held(job), job.tries, blameless=isinstance(error, OUTAGES) and bool(patient))
+            blameless = isinstance(error, OUTAGES) and bool(patient)
+            leases.release(leases.held(job), job.tries, blameless=blameless)
 
 
 def _attempt(job: Job) -> None:
@@ -54,64 +55,78 @@ def _attempt(job: Job) -> None:
         _end_without_result(job, Submission.Status.FAILED, GAVE_UP)
         return
     try:
-        with jobs.keeping_lease(job):
-            evaluation = _evaluate(job.submission, _candidates(job))
-    except UnclearEdition:
-        message = (
-            "The file fits more than one edition of this benchmark. Choose the edition and upload it again."
-        )
-        _end_without_result(job, Submission.Status.REJECTED, message, needs_edition=True)
+        with leases.keeping_lease(job):
+            evaluations, file_notices = _evaluate(job)
     except PredictionError as error:
-        _end_without_result(job, Submission.Status.REJECTED, str(error))
+        _end_without_result(job, Submission.Status.REJECTED, str(error), isinstance(error, UnclearEdition))
     else:
-        _end_with(job, evaluation)
+        _end_with(job, evaluations, file_notices)
 
 
 def _candidates(job: Job) -> list[TruthVersion]:
+    """The truths that the file may be meant for."""
     if job.rescore_truth:
         return [job.rescore_truth]
     editions = Edition.objects.with_truth().filter(board=job.submission.board_id)
-    return [edition.current for edition in editions if job.submission.edition_id in (None, edition.pk)]
+    if job.submission.edition_id:
+        editions = editions.filter(pk=job.submission.edition_id)
+    # An upload that was accepted is scored, even if every edition has been closed since.
+    return [edition.current for edition in [each for each in editions if each.is_open] or editions]
 
 
-def _evaluate(submission: Submission, truths: list[TruthVersion]) -> Evaluation:
-    protocol = submission.board.protocol_key
-    catalogs = [load_truth(truth).catalog(protocol) for truth in truths]
+def _evaluate(job: Job) -> tuple[list[Evaluation], list[str]]:
+    """An evaluation for each part of the truth, and the notices that depend on no label."""
+    submission, protocol = job.submission, job.submission.board.protocol
+    benchmarks = {truth: load_truth(truth) for truth in _candidates(job)}
+    truths = {protocol.catalog(benchmark): truth for truth, benchmark in benchmarks.items()}
     with local_copy(submission.path) as path:
-        predictions = read_predictions(path, *catalogs)
-        truth = truths[catalogs.index(predictions.catalog)]
-        result = scoring.score(load_truth(truth), predictions, protocol)
-        np.savez(statistics := io.BytesIO(), allow_pickle=False, **result.units)
-        return Evaluation(
-            submission=submission,
-            truth=truth,
-            scorer_version=SCORER_VERSION,
-            sha256=submission.sha256,
-            exact_metrics=result.metrics,
-            retrieval=None if truth.hidden else result.retrieval,
-            statistics=statistics.getvalue(),
-            notices=result.notices,
-            short=result.short,
-        )
+        predictions = read_predictions(path, *truths)
+        truth = truths[predictions.catalog]
+        parts = [Part.FEEDBACK, Part.HELD_BACK] if truth.feedback_images else [Part.WHOLE]
+        results = {
+            part: scoring.score(
+                benchmarks[truth], predictions, protocol.key, threshold=submission.threshold, part=part
+            )
+            for part in parts
+        }
+        result = results[parts[0]]
+        evaluations = [_evaluation(submission, truth, part, result) for part, result in results.items()]
+    return evaluations, result.file_notices
+
+
+def _evaluation(submission: Submission, truth: TruthVersion, part: str, result: scoring.Result) -> Evaluation:
+    np.savez(statistics := io.BytesIO(), allow_pickle=False, **result.units)
+    return Evaluation(
+        submission=submission,
+        truth=truth,
+        scorer_version=submission.board.protocol.version,
+        part=part,
+        threshold=result.threshold,
+        sha256=submission.sha256,
+        exact_metrics=result.metrics,
+        retrieval=None if truth.hidden else result.retrieval,
+        statistics=statistics.getvalue(),
+        notices=result.notices,
+        short=result.short,
+    )
 
 
 @transaction.atomic
-def _end_with(job: Job, evaluation: Evaluation) -> None:
-    # The lock keeps a table from switching to new truth between this check and the commit.
-    edition = Edition.objects.select_for_update(no_key=True).get(pk=evaluation.truth.edition_id)
-    if not job.rescore_truth and edition.truth_id != evaluation.truth_id:
-        jobs.release(jobs.held(job), blameless=True)
-        return
+def _end_with(job: Job, evaluations: list[Evaluation], file_notices: list[str]) -> None:
     if not jobs.finish(job):
         return
-    evaluation.save()
+    by_part = {evaluation.part: evaluation for evaluation in Evaluation.objects.bulk_create(evaluations)}
+    truth = evaluations[0].truth
+    if truth.feedback_images and not truth.gave_feedback:
+        TruthVersion.objects.filter(pk=truth.pk).update(gave_feedback=True)
     if not job.rescore_truth:
         _settle(
             job,
             Submission.Status.SCORED,
-            evaluation=evaluation,
-            listed_evaluation=evaluation,
-            edition=edition,
+            edition=truth.edition_id,
+            notices=file_notices,
+            evaluation=by_part.get(private_part(truth)),
+            listed_evaluation=by_part[listed_part(truth)],
         )
 
 
@@ -119,7 +134,7 @@ def _end_with(job: Job, evaluation: Evaluation) -> None:
 def _end_without_result(job: Job, status: str, error: str, needs_edition: bool = False) -> None:
     error = error.replace("\0", "")
     if job.rescore_truth:
-        jobs.held(job).update(error=error)
+        leases.held(job).update(error=error)
     elif jobs.finish(job):
         _settle(job, status, error=error, needs_edition=needs_edition)
 

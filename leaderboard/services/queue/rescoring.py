@@ -1,15 +1,15 @@
 """Moving an edition to new truth or a new scorer: rescore every stored file, then switch at once."""
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
-from leaderboard.core.audit import change, change_entries, changing_tables
-from leaderboard.core.disclosure import round_past_tables
+from leaderboard.core.audit import change, changing_tables, recording
+from leaderboard.core.background import wake
+from leaderboard.core.disclosure import listed_part, private_part
 from leaderboard.core.mail import notify
-from leaderboard.models import Edition, Entry, Evaluation, Job, Submission, TruthVersion, User
-from scoring.protocols import SCORER_VERSION
-
-from . import jobs
+from leaderboard.models import Edition, Entry, Evaluation, Job, Part, Submission, TruthVersion, User
+from leaderboard.services import lifecycle
+from leaderboard.services.lifecycle import Transition
 
 
 def start(truth: TruthVersion, by: User | None, why: str) -> None:
@@ -21,15 +21,29 @@ def start(truth: TruthVersion, by: User | None, why: str) -> None:
 
 
 def catch_up() -> None:
-    """Begin what a new scorer calls for, and finish what has no work left."""
-    outdated = Edition.objects.with_truth().filter(next_truth=None).exclude(scorer_version=SCORER_VERSION)
-    if outdated.exists():
+    """Begin what a new version of a protocol calls for, and finish what has no work left."""
+    for edition in _outdated():
         with changing_tables():
-            for edition in outdated:
-                start(edition.current, None, f"Scorer version {SCORER_VERSION}")
+            if edition in _outdated():
+                edition.refresh_from_db()
+                start(edition.current, None, f"Scorer version {edition.board.protocol.version}")
     for edition in Edition.objects.exclude(next_truth=None):
-        if not _jobs(edition).filter(error="").exists():
+        if not _jobs(edition).filter(error="").exists() and not awaited_uploads(edition).exists():
             advance(edition)
+
+
+def _outdated() -> list[Edition]:
+    settled = Edition.objects.with_truth().filter(next_truth=None)
+    return [edition for edition in settled if edition.scorer_version != edition.board.protocol.version]
+
+
+def awaited_uploads(edition: Edition) -> QuerySet[Submission]:
+    """Uploads that may be for this edition and are not yet scored.
+
+    Its truth does not change before they are, since it says what their nameless rows and columns mean.
+    """
+    pending = Submission.objects.filter(job__isnull=False, status__in=Submission.PENDING)
+    return pending.filter(Q(edition=edition) | Q(edition=None), board=edition.board_id)
 
 
 def progress(edition: Edition) -> tuple[int, int]:
@@ -44,14 +58,16 @@ def advance(edition: Edition, by: User | None = None) -> None:
         edition = Edition.objects.select_for_update(no_key=True).get(pk=edition.pk)
         if not edition.next_truth:
             return
+        # Asked first, so that an upload that is scored meanwhile is in one of the two.
+        uploads_wait = bool(edition.truth_id) and awaited_uploads(edition).exists()
         lacking = _scored(edition).filter(~Exists(_new_evaluation(edition)), job=None)
         Job.objects.bulk_create(
             Job(submission_id=pk, rescore_truth=edition.next_truth, due=created)
             for pk, created in lacking.values_list("pk", "created")
         )
         if _jobs(edition).filter(error="").exists():
-            transaction.on_commit(jobs.wake)
-        else:
+            transaction.on_commit(wake)
+        elif not uploads_wait:
             _switch(edition, by)
 
 
@@ -65,23 +81,33 @@ def _jobs(edition: Edition) -> QuerySet[Job]:
 
 def _new_evaluation(edition: Edition) -> QuerySet[Evaluation]:
     return Evaluation.objects.filter(
-        submission=OuterRef("pk"), truth=edition.next_truth, scorer_version=SCORER_VERSION
+        submission=OuterRef("pk"), truth=edition.next_truth, scorer_version=edition.board.protocol.version
     )
 
 
 def _switch(edition: Edition, by: User | None) -> None:
-    new = _new_evaluation(edition)
-    _scored(edition).filter(Exists(new)).update(
-        evaluation=Subquery(new.values("pk")), listed_evaluation=Subquery(new.values("pk")), rescore_error=""
-    )
+    truth, version = edition.latest, edition.board.protocol.version
+    _point_to_new_evaluations(edition)
     _record_rescore_errors(edition)
-    why = f"Scored against truth version {edition.next_truth} with scorer version {SCORER_VERSION}"
-    change(edition, by, why, truth=edition.next_truth, next_truth=None, scorer_version=SCORER_VERSION)
-    entries = list(Entry.objects.filter(edition=edition).annotate(latest=F("submission__evaluation")))
-    for entry in entries:
-        entry.evaluation_id = entry.latest
-    change_entries(entries, by, why, ["evaluation"])
-    round_past_tables(edition)
+    why = f"Scored against truth version {truth} with scorer version {version}"
+    with recording(Transition.RESCORE.label, by, why):
+        change(edition, by, why, truth=truth, next_truth=None, scorer_version=version)
+        lifecycle.apply(Transition.RESCORE, Entry.objects.filter(edition=edition), by, why)
+
+
+def _point_to_new_evaluations(edition: Edition) -> None:
+    truth, new = edition.latest, _new_evaluation(edition)
+    rescored = _scored(edition).filter(Exists(new))
+    listed = Subquery(new.filter(part=listed_part(truth)).values("pk"))
+    rescored.update(listed_evaluation=listed, rescore_error="")
+    if part := private_part(truth):
+        rescored.update(evaluation=Subquery(new.filter(part=part).values("pk")))
+    else:
+        # What an owner has seen stays shown. It is brought up to date only if the labels are the same.
+        seen = rescored.filter(
+            evaluation__part=Part.WHOLE, evaluation__truth__labels_sha256=truth.labels_sha256
+        )
+        seen.update(evaluation=listed)
 
 
 def _record_rescore_errors(edition: Edition) -> None:

@@ -32,10 +32,11 @@ class BoardAdmin(RecordedAdmin):
     form = BoardForm
     list_display = ["title", "slug", "dataset", "truth", "is_open", "review", "daily_quota"]
     fieldsets: ClassVar[Any] = [
-        (None, {"fields": ["dataset", "title", "slug", "protocol_key", "description"]}),
-        ("Uploads", {"fields": ["is_open", "review", "quota"]}),
+        (None, {"fields": ["dataset", "title", "slug", "protocol_key", "description", "caveat"]}),
+        ("Where the data comes from", {"fields": ["images_url", "labels_url"]}),
+        ("Uploads", {"fields": ["is_open", "review", "quota", "listing_quota"]}),
         ("Until it has truth", {"fields": ["vocabulary_size", "no_truth_reason"]}),
-        ("On the home page", {"fields": ["position", "synthetic"]}),
+        ("On the home page", {"fields": ["group", "position", "synthetic"]}),
         WHY,
     ]
 

@@ -11,6 +11,7 @@ from leaderboard.models import Board, Dataset, Entry, Reference, Submission, Use
 from . import imports, overview, review, truth
 from .boards import BoardAdmin, DatasetAdmin
 from .entries import EntryAdmin
+from .public_benchmarks import public_benchmarks
 from .references import ReferenceAdmin
 from .submissions import SubmissionAdmin
 from .users import UserAdmin
@@ -27,7 +28,9 @@ class CurationSite(admin.AdminSite):
             ("changes/", overview.changes, "changes"),
             ("import/rows/", imports.rows, "import_rows"),
             ("import/bibtex/", imports.bibtex, "import_bibtex"),
+            ("public-benchmarks/", public_benchmarks, "public_benchmarks"),
             ("truth/<slug:slug>/", truth.board_truth, "truth"),
+            ("truth-previews/<slug:slug>/<uuid:pk>/", truth.preview, "truth_preview"),
             ("truth/<slug:slug>/<slug:name>/<slug:action>/", truth.edition_action, "edition_action"),
         ]
         own = [path(route, self.admin_view(view), name=name) for route, view, name in pages]

@@ -1,115 +1,204 @@
-"""A board's editions. No page here shows a label or offers a file."""
+"""A board's editions and their truth. No page here shows which words an image has, or offers a file."""
 
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
-from leaderboard.models import Board, Edition, Submission, TruthVersion
-from leaderboard.services import truth
+from leaderboard.models import Board, Edition, Task, TruthVersion
+from leaderboard.services import truth, truth_previews
 from leaderboard.services.queue import rescoring
-from leaderboard.services.truth import DEFAULT_EDITION, check_fits, describe
+from leaderboard.services.truth_parts import usual_share
 from leaderboard.web.requests import SignedInRequest
-from scoring.errors import BenchmarkError
-from scoring.loading import load_benchmark
 
 from .confirmation import WhyForm, ask, attempt, page
 
+MAX_LABEL_FILE_BYTES = 500 * 10**6
 RESCORED = "Stored files are rescored first, at no cost to any quota, and the table then switches at once."
-ACTIONS: dict[str, tuple[str, Any, str]] = {
-    "hide": (
-        "Hide the truth of",
-        partial(truth.set_hidden, hidden=True),
-        "What has been shown cannot be taken back.",
-    ),
-    "publish": (
-        "Publish per-word results for",
-        partial(truth.set_hidden, hidden=False),
-        "Only for labels that are available elsewhere: anybody can work them out from per-word figures.",
-    ),
-    "rescore": (
-        "Rescore",
-        truth.rescore,
-        "Every stored file without a score under this truth is tried again.",
-    ),
-}
+PARTS = (
+    "A result that is not listed is scored on this share of the test images, and a listed row on the others. "
+    "With 0, an upload gets its figures only on being listed."
+)
+
+
+class ShareField(forms.IntegerField):
+    """A share that is typed as a percentage."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(label="Feedback share, in percent", min_value=0, max_value=99, **options)
+
+    def clean(self, value: Any) -> Any:
+        percent = super().clean(value)
+        return None if percent is None else percent / 100
 
 
 class TruthForm(WhyForm):
     file = forms.FileField(
-        label="Zip of a benchmark folder",
-        help_text="words.txt and test.csv; optionally train.csv; for categories also categories.csv and "
-        "test-categories.csv.",
+        label="Labels",
+        help_text="A zip of a benchmark folder, COCO's instances JSON, a zip of VOC's ImageSets, a 0/1 "
+        "matrix, a CSV with each image's tags in one cell, or image–label pairs.",
     )
     edition = forms.SlugField(max_length=50, help_text="An existing edition's name replaces its truth.")
     public = forms.BooleanField(
         required=False,
         label="The test labels are public",
-        help_text="Tick only if they are available elsewhere. Otherwise they stay hidden.",
+        help_text="Anybody can then download them here. Otherwise they stay hidden.",
     )
-    field_order = ["file", "edition", "public"]
+    feedback = ShareField(
+        required=False,
+        help_text=f"For hidden labels. {PARTS} Left empty, an edition keeps its parts, and a new one gets "
+        "30, or 0 on a board with reported rows.",
+    )
+    field_order = ["file", "edition", "public", "feedback"]
 
     def clean_file(self) -> Any:
-        try:
-            return load_benchmark(self.cleaned_data["file"].temporary_file_path())
-        except BenchmarkError as error:
-            raise ValidationError(list(error.problems)) from error
+        if (file := self.cleaned_data["file"]).size > MAX_LABEL_FILE_BYTES:
+            raise ValidationError(f"The limit is {filesizeformat(MAX_LABEL_FILE_BYTES)}. Zip the file.")
+        return file
 
 
-def _preview(request: SignedInRequest, board: Board, file: Any, edition: str, public: bool, why: str) -> Any:
-    replaced = next((each for each in board.ready_editions if each.name.lower() == edition.lower()), None)
-    name = replaced.name if replaced else edition
-    check_fits(board, name, file)
-    ticket = truth.stage(board, file, name, not public, why)
-    context = {"board": board, "name": name, "replaced": replaced, "public": public, "ticket": ticket}
-    return page(request, "truth_preview", f"Preview for {board}", **context, **truth.preview(file, replaced))
+def _card(edition: Edition) -> dict[str, object]:
+    by_labels = defaultdict(list)
+    for version in edition.versions.order_by("-id"):
+        by_labels[version.labels_sha256].append(version)
+    return {
+        "edition": edition,
+        "progress": rescoring.progress(edition),
+        "awaited": edition.next_truth and rescoring.awaited_uploads(edition).count(),
+        "rescore_errors": edition.submissions.exclude(rescore_error="").count(),
+        "label_sets": list(by_labels.values()),
+        "removable": not truth.is_used(edition),
+        "records": edition.history.select_related("history_user").exclude(history_type="+")[:20],
+    }
 
 
 def board_truth(request: SignedInRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
-    if "ticket" in request.POST:
-        messages.success(
-            request, f"Saved {describe(truth.confirm(board, request.POST['ticket'], request.user))}"
-        )
-        return redirect(request.path)
     editions = board.ready_editions
-    initial = {"edition": editions[0].name if editions else DEFAULT_EDITION}
+    initial = {"edition": editions[0].name if editions else truth.DEFAULT_EDITION}
     form = TruthForm(request.POST or None, request.FILES or None, initial=initial)
-    if preview := attempt(form, partial(_preview, request, board)):
-        return preview
-    rescore_errors = Submission.objects.filter(board=board).exclude(rescore_error="").order_by()
-    counts = dict(rescore_errors.values_list("edition").annotate(Count("pk")))
-    cards = [
-        {
-            "edition": edition,
-            "latest": edition.next_truth or edition.current,
-            "progress": rescoring.progress(edition),
-            "rescore_errors": counts.get(edition.pk),
-            "versions": {v.sha256: v for v in edition.versions.order_by("-id")}.values(),
-            "records": edition.history.select_related("history_user").exclude(history_type="+")[:20],
-        }
-        for edition in editions
-    ]
+
+    def start(public: bool, **values: Any) -> Task:
+        return truth_previews.start(board, hidden=not public, by=request.user, **values)
+
+    if task := attempt(form, start):
+        return redirect("admin:truth_preview", slug, task.pk)
+    cards = [_card(edition) for edition in editions]
     return page(request, "truth", f"Truth of {board}", board=board, cards=cards, form=form)
 
 
+def preview(request: SignedInRequest, slug: str, pk: UUID) -> HttpResponse:
+    board = get_object_or_404(Board, slug=slug)
+    task = get_object_or_404(truth_previews.read_labels.tasks(), pk=pk)
+    context: dict[str, Any] = {"board": board, "task": task}
+    if task.result:
+        if task.result["board"] != board.pk:
+            raise Http404
+        prepared = truth_previews.prepared_by(task)
+        if request.method == "POST":
+            edition = truth.apply(board, prepared, request.user, task.result["why"])
+            messages.success(request, f"Saved {truth.describe(edition)}")
+            return redirect("admin:truth", slug)
+        replaced = truth.find_edition(board, prepared.edition_name)
+        context |= {
+            **task.result,
+            "board": board,
+            "replaced": replaced,
+            "applied": truth.is_applied(board, prepared),
+            "turns_review_on": truth.turns_review_on(board, prepared),
+            "files": rescoring.progress(replaced)[1] if replaced else 0,
+        }
+    return page(request, "truth_preview", f"Preview for {board}", **context)
+
+
+@dataclass(frozen=True)
+class EditionAction:
+    verb: str
+    act: Callable[..., None]
+    """Takes the curator, the reason and the fields."""
+    explanation: str
+    fields: dict[str, forms.Field] = field(default_factory=dict)
+
+
+def _actions(edition: Edition, seen: int) -> dict[str, EditionAction]:
+    use_labels = partial(truth.use_labels, edition.latest, seen=seen)
+    percent = round(100 * usual_share(edition.board, edition))
+    share: dict[str, forms.Field] = {"feedback": ShareField(initial=percent, required=False, help_text=PARTS)}
+    return {
+        "hide": EditionAction(
+            "Hide the truth of",
+            partial(use_labels, hidden=True),
+            f"What has been shown or downloaded cannot be taken back. {RESCORED}",
+            share,
+        ),
+        "share": EditionAction(
+            "Set the feedback share of",
+            partial(use_labels, hidden=True),
+            "The labels will be hidden, and the figures of listed rows will change. Once the feedback part "
+            f"has been used, it can only grow. {RESCORED}",
+            share,
+        ),
+        "publish": EditionAction(
+            "Publish the truth of",
+            partial(use_labels, hidden=False),
+            f"Anybody can then download the test labels, and see per-word figures. {RESCORED}",
+        ),
+        "rescore": EditionAction(
+            "Rescore",
+            partial(truth.rescore, edition),
+            "Every stored file without a score under this truth is tried again, at no cost to any quota.",
+        ),
+        "close": EditionAction(
+            "Close",
+            partial(truth.set_open, edition, is_open=False),
+            "It keeps its rows, and takes no uploads.",
+        ),
+        "open": EditionAction(
+            "Open", partial(truth.set_open, edition, is_open=True), "It takes uploads again."
+        ),
+        "remove": EditionAction(
+            "Remove", partial(truth.remove_edition, edition), "Its labels are deleted. This cannot be undone."
+        ),
+    }
+
+
+def _going_back(version: TruthVersion, seen: int) -> EditionAction:
+    hidden = truth.hidden_on_return(version)
+    return EditionAction(
+        f"Use the labels of version {version} for",
+        partial(truth.use_labels, version, hidden=hidden, seen=seen),
+        f"They will be {'hidden' if hidden else 'public'}. {RESCORED}",
+    )
+
+
 def edition_action(request: SignedInRequest, slug: str, name: str, action: str) -> HttpResponse:
-    """`action` is one of `ACTIONS`, or the number of a version to go back to."""
+    """`action` names one of `_actions`, or is the id of a version to go back to."""
     edition = get_object_or_404(Edition.objects.with_truth(), board__slug=slug, name=name)
-    subject: Edition | TruthVersion = edition
-    if action in ACTIONS:
-        verb, act, explanation = ACTIONS[action]
-    elif action.isdecimal():
-        subject = get_object_or_404(edition.versions, pk=int(action[:18]))
-        verb, act, explanation = f"Use version {subject} for", truth.go_back, "Hidden labels stay hidden."
-    else:
+    # A page that was opened earlier must not publish, or replace, labels that have come since.
+    given = request.POST.get("seen", "")[:18]
+    seen = int(given) if given.isdecimal() else edition.latest.pk
+    chosen: EditionAction | None
+    if action.isdecimal():
+        chosen = _going_back(get_object_or_404(edition.versions, pk=int(action[:18])), seen)
+    elif not (chosen := _actions(edition, seen).get(action)):
         raise Http404
-    title = f"{verb} {edition.board}, edition {edition}"
-    act, back = partial(act, subject, request.user), reverse("admin:truth", args=[slug])
-    return ask(request, title, act, back=back, explanation=f"{explanation} {RESCORED}") or redirect(back)
+    back = reverse("admin:truth", args=[slug])
+    return ask(
+        request,
+        f"{chosen.verb} {edition.board}, edition {edition}",
+        partial(chosen.act, request.user),
+        chosen.fields,
+        back=back,
+        carried=[("seen", seen)],
+        explanation=chosen.explanation,
+    ) or redirect(back)

@@ -5,9 +5,9 @@ from uuid import UUID
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
-from leaderboard.core.disclosure import released_metrics
+from leaderboard.core.disclosure import released_metrics, shown_evaluation, shown_notices
 from leaderboard.core.errors import invalid
-from leaderboard.models import Evaluation, Submission
+from leaderboard.models import Evaluation, Part, Submission
 from leaderboard.services.queue import polling
 from leaderboard.services.submissions import own_submissions, submit
 from leaderboard.web.forms.submissions import SubmitForm
@@ -23,6 +23,11 @@ class Upload(Schema):
     board: str = Field(description="The board's slug.")
     method: str = Field(description="The method's name.")
     edition: str = Field("", description="Needed only where the file fits several.")
+    threshold: str = Field(
+        "",
+        description="On a multilabel board, the score from which a word is predicted. By default it is 0.5 "
+        "for scores between 0 and 1, and otherwise 0.",
+    )
 
 
 class Wait(Schema):
@@ -48,9 +53,18 @@ class SubmissionOut(Schema):
     protocol: str
     edition: str | None
     method: str
+    filename: str
     created: datetime
     status: Literal["queued", "scoring", "scored", "rejected", "failed"]
-    metrics: Metrics | None = Field(description="To three decimals where the truth is hidden.")
+    metrics: Metrics | None = Field(
+        description="To three decimals where the truth is hidden. Where it has no feedback part, they are "
+        "null until the row is listed."
+    )
+    part: Part | None = Field(
+        description="The test images that the metrics come from. Hidden truth gives those of its feedback "
+        "part until the row is listed, and then those of its held-back part."
+    )
+    threshold: float | None = Field(description="The one that was used, or else the one that you gave.")
     notices: list[str]
     error: str | None = Field(description="Why it was rejected or failed, one line for each problem.")
     misfit: str | None = Field(description="Why a scored file no longer fits the board's truth.")
@@ -73,15 +87,17 @@ def receipt_json(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _submission_json(submission: Submission) -> dict[str, Any]:
-    evaluation, entry = submission.evaluation, getattr(submission, "entry", None)
+    evaluation, entry = shown_evaluation(submission), getattr(submission, "entry", None)
     return {
-        **{name: getattr(submission, name) for name in ("id", "method", "created", "status")},
+        **{name: getattr(submission, name) for name in ("id", "method", "filename", "created", "status")},
         "url": address(submission.get_absolute_url()),
         "board": submission.board.slug,
         "protocol": submission.board.protocol_key,
         "edition": submission.edition.name if submission.edition else None,
         "metrics": released_metrics(evaluation) if evaluation else None,
-        "notices": evaluation.notices if evaluation else [],
+        "part": evaluation.part if evaluation else None,
+        "threshold": evaluation.threshold if evaluation else submission.threshold,
+        "notices": shown_notices(submission),
         "error": submission.error or None,
         "misfit": submission.rescore_error or None,
         "receipt": receipt_json(evaluation) if evaluation else None,

@@ -11,10 +11,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_safe
 
+from leaderboard.core.disclosure import shown_evaluation
 from leaderboard.core.errors import Refusal, invalid
 from leaderboard.models import Submission
-from leaderboard.reports.rows import result_cells
-from leaderboard.reports.table import standing
+from leaderboard.reports.results import main_cell, own_result
 from leaderboard.services import submissions
 from leaderboard.services.queue import polling
 from leaderboard.services.quota import allowances
@@ -81,12 +81,12 @@ def submission_page(request: SignedInRequest, pk: UUID) -> HttpResponse:
     context: dict[str, object] = {"submission": submission, "board": submission.board}
     # A script that has been waiting gets the score first, and fetches the finer figures afterwards.
     context["brief"] = request.method == "POST" or bool(seen)
-    if submission.evaluation:
-        context["cells"] = result_cells(submission.board.protocol, submission.evaluation)
-        context["main_metric"] = submission.board.protocol.metric(submission.board.protocol.main_metric)
-        context["standing"] = None if submission.rescore_error else standing(submission)
+    if submission.status == Submission.Status.SCORED:
+        context |= vars(own_result(submission))
     elif not submission.is_pending:
-        form = SubmitForm(initial={"board": submission.board.slug, "method": submission.method})
+        typed = {name: getattr(submission, name) for name in ("method", "threshold")}
+        edition = submission.edition.name if submission.edition else ""
+        form = SubmitForm(initial={"board": submission.board.slug, "edition": edition, **typed})
         context |= _form_context(request, form)
     return render(request, "submissions/submission.html", context)
 
@@ -95,19 +95,13 @@ def submission_page(request: SignedInRequest, pk: UUID) -> HttpResponse:
 @never_cache
 def my_submissions(request: SignedInRequest) -> HttpResponse:
     page = Paginator(own_submissions(request.user), 50).get_page(request.GET.get("page"))
-    main_cells = [
-        next(
-            cell
-            for cell in result_cells(s.board.protocol, s.evaluation)
-            if cell.metric.key == s.board.protocol.main_metric
-        )
-        if s.evaluation
-        else None
-        for s in page
+    shown = [(submission, shown_evaluation(submission)) for submission in page]
+    lines = [
+        (submission, evaluation, evaluation and main_cell(submission.board.protocol, evaluation))
+        for submission, evaluation in shown
     ]
     proposals = request.user.entries.filter(submission=None).select_related("board").order_by("-id")
-    context = {"page": page, "submissions": list(zip(page, main_cells, strict=True)), "proposals": proposals}
-    return render(request, "submissions/list.html", context)
+    return render(request, "submissions/list.html", {"page": page, "lines": lines, "proposals": proposals})
 
 
 @require_safe

@@ -23,9 +23,9 @@ from leaderboard.web.api.root import api
 from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark
 from tests.support.addresses import ADDRESSES
+from tests.support.curating import Curator
 from tests.support.making import (
     api_of,
-    as_upload,
     browser_of,
     make_board,
     make_entry,
@@ -135,7 +135,7 @@ def test_each_person_gets_what_is_theirs_and_no_secret_gets_out(planted, caplog,
     statuses, leaks = defaultdict(tuple), []
     for address, role, response in walk(*planted):
         statuses[address] += (response.status_code,)
-        text = response.content.decode(errors="replace") + str(response.headers)
+        text = response.getvalue().decode(errors="replace") + str(response.headers)
         secrets = [CANARY, *(() if "/charts/" in address else fine_digits)]
         secrets += OWNERS_SECRETS if role in ("visitor", "other") else ()
         leaks += [(address, role, secret) for secret in secrets if secret in text]
@@ -154,14 +154,8 @@ def test_the_canary_is_in_no_email_or_message_when_truth_is_replaced(
     write_benchmark(replace(truth(3), words=("renamed", *truth(3).words[1:])), tmp_path / "truth")
     with (tmp_path / "truth/test.csv").open("a") as labels:
         labels.write(f"one more,{CANARY}\n")
-    archive = as_upload(
-        Path(shutil.make_archive(tmp_path / "truth", "zip", tmp_path / "truth")).read_bytes(), "truth.zip"
-    )
-    refused = (
-        browser_of(curator)
-        .post("/admin/truth/secret/", {"file": archive, "edition": "default", "why": "Test"})
-        .text
-    )
+    archive = Path(shutil.make_archive(tmp_path / "truth", "zip", tmp_path / "truth")).read_bytes()
+    refused = Curator(curator).preview_truth(Board.objects.get(pk=ids["board"]), archive).text
     assert "line 62" in refused
     with django_capture_on_commit_callbacks(execute=True):
         import_truth(

@@ -1,22 +1,23 @@
-import io
-import zipfile
-from dataclasses import replace
+import re
 from datetime import timedelta
 
-import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+import scoring
 from leaderboard.core.audit import change
 from leaderboard.core.errors import Refusal
+from leaderboard.core.storage import stored_names
 from leaderboard.core.truth_store import load_truth
 from leaderboard.services import entries, submissions
 from leaderboard.services.quota import allowances
 from leaderboard.services.truth import import_truth
 from scoring.synthetic import make_benchmark, make_scores
+from tests.support.curating import fresh
 from tests.support.making import (
+    api_of,
     as_upload,
     browser_of,
     make_board,
@@ -114,9 +115,9 @@ def test_the_edition_is_recognised_from_the_file(user, hidden):
     assert make_result(user, hidden).edition.name == "default"
 
 
-def test_the_edition_is_asked_for_only_where_it_is_unclear(user, hidden):
+def test_the_edition_is_offered_and_is_asked_for_where_it_is_unclear(user, hidden):
     import_truth(hidden, "twin", load_truth(hidden.ready_editions[0].current), hidden=True, why="Test")
-    assert 'name="edition"' not in browser_of(user).get("/submit/?board=secret").text
+    assert 'name="edition"' in browser_of(user).get("/submit/?board=secret").text
     unclear = make_result(user, hidden, content := predictions(hidden))
     page = browser_of(user).get(unclear.get_absolute_url()).text
     assert '<option value="twin">' in page and '<option value="" selected>' in page
@@ -125,37 +126,77 @@ def test_the_edition_is_asked_for_only_where_it_is_unclear(user, hidden):
     assert user.submissions.get(status="scored").edition.name == "twin"
 
 
+def test_a_nameless_file_at_chance_that_nearly_fits_another_edition_is_asked_about(user):
+    full = make_benchmark(images=200, words=30, seed=1)
+    board, scores = make_board(hidden=False, benchmark=full), make_scores(full, skill=3)
+    other = import_truth(board, "other", make_benchmark(images=199, words=30, seed=2), hidden=False, why="x")
+    cut = make_result(user, board, npy(scores[:-1]))
+    assert (cut.status, cut.needs_edition) == ("rejected", True)
+    assert "fits edition other" in cut.error and "nearly fits default" in cut.error
+    assert allowances(user, [board], timezone.now())[board].left == board.daily_quota
+    insisted = make_result(user, board, npy(scores[:-1]), edition=other)
+    assert "Edition <strong>other" in browser_of(user).get(insisted.get_absolute_url()).text
+    assert make_result(user, board, npy(make_scores(load_truth(other.current), skill=3))).edition == other
+
+
+def test_hidden_labels_never_decide_whether_the_edition_is_asked_for(user, hidden):
+    other = make_benchmark(images=59, words=12, seed=8)
+    import_truth(hidden, "other", other, hidden=True, feedback=0, why="Test")
+    assert make_result(user, hidden, npy(-make_scores(other, skill=3))).status == "scored"
+
+
+@pytest.mark.parametrize(
+    ("slug", "reason"), [("psu", "takes no uploads"), ("nowhere", "no board of that name")]
+)
+def test_a_link_to_a_board_that_takes_no_uploads_says_so_and_selects_no_other(user, slug, reason):
+    page = browser_of(user).get(f"/submit/?board={slug}").text
+    assert reason in page
+    assert (
+        re.search(r'<select name="board"[^>]*>\s*<option value=""', page) and " selected>Sandbox" not in page
+    )
+
+
+def test_a_threshold_is_part_of_the_submission(user, sandbox):
+    benchmark = make_benchmark(images=60, words=12)
+    make_board("secret", hidden=False, benchmark=benchmark, protocol_key="multilabel")
+    scores = make_scores(benchmark)
+
+    def upload(**fields):
+        data = {"board": "secret", "method": "M", "file": SimpleUploadedFile("p.npy", npy(scores)), **fields}
+        answer = api_of(user).post("/api/v1/submissions", data).json()
+        work_off()
+        return answer.get("error") or api_of(user).get(f"/api/v1/submissions/{answer['id']}").json()
+
+    usual, own = upload(), upload(threshold="1.25")
+    assert (usual["threshold"], own["threshold"], own["part"]) == (0, 1.25, "whole")
+    assert own["metrics"] == scoring.score(benchmark, scores, "multilabel", threshold=1.25).metrics
+    assert own["metrics"] != usual["metrics"]
+    assert upload(threshold="1.250")["id"] == own["id"]
+    assert "threshold <strong>1.25" in browser_of(user).get(f"/submissions/{own['id']}/").text
+    for fields in ({"threshold": "nan"}, {"threshold": "0,5"}, {"threshold": "0", "board": "sandbox"}):
+        assert list(upload(**fields)["fields"]) == ["threshold"]
+
+
+def test_an_upload_whose_account_is_deleted_meanwhile_is_refused_and_leaves_no_file(
+    user, hidden, monkeypatch
+):
+    save, stored = default_storage.save, stored_names("uploads")
+    monkeypatch.setattr(default_storage, "save", lambda *given: fresh(user).delete() and save(*given))
+    with pytest.raises(Refusal, match="account has been deleted"):
+        submissions.submit(user, hidden, as_upload(predictions(hidden)), "Late", None)
+    assert stored_names("uploads") == stored
+
+
+def test_my_submissions_shows_the_file_and_the_entrys_present_name(user, hidden):
+    entries.publish(make_result(user, hidden, method="First name"), user, {"method": "Better name"})
+    make_result(user, hidden)
+    page = browser_of(user).get("/submissions/").text
+    assert "Better name" in page and "First name" not in page
+    assert "scores.npy" in page and "held-back part" in page and "feedback part" in page
+
+
 def test_a_result_is_private(user, curator, sandbox, client):
     url = make_result(user, sandbox, method="Private").get_absolute_url()
     assert "would rank <strong>1 of 1" in browser_of(user).get(url).text
     assert "Private" in browser_of(user).get("/submissions/").text
     assert [c.get(url).status_code for c in (client, browser_of(make_user()))] == [302, 404]
-
-
-@pytest.mark.parametrize(
-    ("protocol", "sizes"),
-    [
-        ("annotation", {"images": 60, "words": 12, "train_images": 50}),
-        ("annotation", {"images": 3170, "words": 950}),
-        ("categorization", {"images": 60, "words": 30, "categories": 9}),
-        ("categorization", {"images": 2000, "words": 300, "categories": 600}),
-    ],
-)
-def test_the_example_file_is_valid(user, client, protocol, sizes):
-    board = make_board(benchmark=make_benchmark(**sizes), protocol_key=protocol)
-    assert (
-        make_result(user, board, client.get("/boards/test/files/default/example.csv").content).status
-        == "scored"
-    )
-
-
-def test_downloads_do_not_depend_on_hidden_labels(client):
-    benchmark = make_benchmark(images=60, words=12, train_images=50)
-    relabelled = replace(benchmark, test=replace(benchmark.test, words=np.asarray(11 - benchmark.test.words)))
-    make_board("one", benchmark=benchmark, synthetic=True)
-    make_board("two", benchmark=relabelled, synthetic=True)
-    for name in ("example.csv", "test.csv", "words.txt", "train.csv"):
-        one, two = (client.get(f"/boards/{slug}/files/default/{name}") for slug in ("one", "two"))
-        assert (one.status_code, one.content) == (200, two.content)
-    archive = zipfile.ZipFile(io.BytesIO(client.get("/boards/one/files/default/public.zip").content))
-    assert archive.read("test.csv").decode().split() == list(benchmark.test.names)

@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from leaderboard.core.errors import Refusal
+from leaderboard.core.truth_store import load_truth
+from leaderboard.models import Board
+from leaderboard.services import truth
+from leaderboard.services.truth import import_truth
+from scoring.benchmarks.model import Benchmark, Labels
+from scoring.synthetic import make_benchmark
+from tests.support.curating import fresh
+from tests.support.making import make_entry, make_result, work_off
+
+FIRST = make_benchmark(images=100, words=12, seed=1)
+CORRECTED = make_benchmark(images=100, words=12, seed=2)
+
+
+@pytest.fixture
+def board():
+    """No truth yet, and no reported rows."""
+    return Board.objects.create(slug="new", title="New", dataset=Board.objects.first().dataset)
+
+
+def feedback_ids(board, benchmark, hidden=True, **options):
+    """Import it, and return the images that give feedback."""
+    edition = import_truth(board, "default", benchmark, hidden=hidden, why="Test", **options)
+    work_off()
+    stored = load_truth(edition.latest)
+    return set() if stored.feedback is None else set(np.array(stored.test.names)[stored.feedback])
+
+
+def test_the_share_is_30_percent_at_random_or_none_beside_reported_rows(board):
+    drawn = feedback_ids(board, FIRST)
+    assert len(drawn) == 30
+    assert feedback_ids(Board.objects.get(slug="corel30k"), FIRST) == set()
+    assert feedback_ids(Board.objects.get(slug="psu"), FIRST, feedback=0.3) not in (drawn, set())
+
+
+def test_images_keep_their_part_through_corrections(board):
+    drawn = feedback_ids(board, FIRST)
+    resorted = replace(CORRECTED, test=replace(CORRECTED.test, names=CORRECTED.test.names[::-1]))
+    assert feedback_ids(board, resorted) == feedback_ids(board, CORRECTED, feedback=0.3) == drawn
+    more = replace(FIRST, test=replace(FIRST.test, names=(*FIRST.test.names, *map(str, range(50)))))
+    extended = feedback_ids(board, more)
+    assert (extended & set(FIRST.test.names), len(extended)) == (drawn, 45)
+
+
+def test_the_parts_survive_a_wrong_file_and_a_time_in_public(board):
+    drawn = feedback_ids(board, FIRST)
+    feedback_ids(board, replace(FIRST, test=replace(FIRST.test, names=tuple(f"x{n}" for n in range(100)))))
+    assert feedback_ids(board, CORRECTED) == drawn
+    assert feedback_ids(board, CORRECTED, hidden=False) == set()
+    assert feedback_ids(board, FIRST) == drawn
+
+
+def test_a_share_of_0_is_kept_until_a_curator_sets_one(board, user):
+    assert feedback_ids(board, FIRST, feedback=0) == feedback_ids(board, CORRECTED) == set()
+    private = make_result(user, board)
+    assert private.evaluation is None
+    assert len(feedback_ids(board, CORRECTED, feedback=0.25)) == 25
+    assert (fresh(private).evaluation.part, fresh(private).listed_evaluation.part) == (
+        "feedback",
+        "held-back",
+    )
+
+
+def test_a_feedback_part_that_has_been_used_can_only_grow(board, user):
+    usual, drawn = feedback_ids(board, FIRST), feedback_ids(board, FIRST, feedback=0.2)
+    assert usual > drawn
+    smaller = truth.prepare(board, "default", FIRST, hidden=True, feedback=0.1)
+    # Whoever has learned those labels may delete their account, and come back with another.
+    make_result(user, board).delete()
+    with pytest.raises(Refusal, match="hold back 10 of the images that have given feedback"):
+        truth.apply(board, smaller, None, "Test")
+    with pytest.raises(Refusal, match="hold back 20 of"):
+        feedback_ids(board, FIRST, feedback=0)
+    with pytest.raises(Refusal, match="have given feedback"):
+        feedback_ids(
+            board, replace(FIRST, feedback=np.array([name not in drawn for name in FIRST.test.names]))
+        )
+    grown = feedback_ids(board, FIRST, feedback=0.5)
+    assert grown > drawn and len(grown) == 50
+
+
+def test_a_file_of_parts_sets_them_and_takes_no_share(board):
+    own = replace(FIRST, feedback=np.arange(100) < 10)
+    assert feedback_ids(board, own) == feedback_ids(board, CORRECTED) == set(FIRST.test.names[:10])
+    with pytest.raises(Refusal, match="sets the parts"):
+        feedback_ids(board, own, feedback=0.3)
+    with pytest.raises(Refusal, match="Public truth has no feedback part"):
+        feedback_ids(board, FIRST, hidden=False, feedback=0.3)
+
+
+def test_each_part_has_something_to_evaluate(board):
+    def labelled(*rows):
+        return Benchmark(tuple("abcde"), Labels(tuple("uvwxyz"), np.array(rows), np.zeros(len(rows), int)))
+
+    with pytest.raises(Refusal, match="each need an image"):
+        feedback_ids(board, labelled(0))
+    assert len(feedback_ids(board, labelled(0, 1)) & {"u", "v"}) == 1
+
+
+def test_a_boards_first_hidden_truth_turns_review_on_and_later_ones_leave_it(board, user):
+    feedback_ids(board, FIRST, hidden=False)
+    assert not fresh(board).review
+    feedback_ids(board, FIRST)
+    assert make_entry(user, fresh(board)).state == "waiting"
+    Board.objects.filter(pk=board.pk).update(review=False)
+    feedback_ids(fresh(board), CORRECTED)
+    assert not fresh(board).review

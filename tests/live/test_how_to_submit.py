@@ -12,7 +12,12 @@ import scoring
 from leaderboard.services.literature.seed import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.making import npy
-from tests.support.needs import ROOT, program
+from tests.support.needs import ROOT, library, program
+
+
+def listing(site, name):
+    lines = re.search(rf' id="{name}"><code>(.*?)</code>', site.get("/how-to-submit/").text, re.DOTALL)
+    return html.unescape(lines[1])
 
 
 @pytest.fixture(scope="module")
@@ -23,16 +28,13 @@ def api(embedded_site):
 @pytest.fixture
 def run(embedded_site, api, tmp_path):
     def run_lines(name, *command, before=""):
-        lines = re.search(
-            rf' id="{name}"><code>(.*?)</code>', embedded_site.get("/how-to-submit/").text, re.DOTALL
-        )
         env = {
             **embedded_site.env,
             "ANNOBOARD_TOKEN": api.token,
             "PYTHONPATH": str(ROOT),
             "no_proxy": "127.0.0.1",
         }
-        script = before + html.unescape(lines[1])
+        script = before + listing(embedded_site, name)
         done = subprocess.run([*command, script], cwd=tmp_path, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
@@ -59,3 +61,18 @@ def test_the_command_and_curl_submit_the_file(run, api, tmp_path):
 def test_the_matlab_lines_submit_the_file(run, api, tmp_path):
     submission = re.search(r"id = (\S+)", run("matlab", program("octave-cli"), "--norc", "--eval"))[1]
     assert api.result(submission)["metrics"] == metrics_of(tmp_path / "scores.mat")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_the_pytorch_lines_save_a_file_whose_order_does_not_matter(embedded_site, api, tmp_path, dtype):
+    torch, benchmark = library("torch"), sandbox_benchmark()
+    scores = torch.tensor(make_scores(benchmark, seed=9)).to(getattr(torch, dtype))
+    model = torch.nn.PReLU(init=1).to(scores.dtype)  # Gives its input back.
+    images = list(zip(scores.flip(1), benchmark.test.names, strict=True))
+    exec(listing(embedded_site, "pytorch"), defined := {})
+    loader, path = (
+        torch.utils.data.DataLoader(images, batch_size=64, shuffle=True),
+        tmp_path / "scores.parquet",
+    )
+    defined["save_scores"](model, loader, benchmark.words[::-1], path)
+    assert api.score("sandbox", path.read_bytes())["metrics"] == metrics_of(scores.float().numpy())

@@ -1,6 +1,7 @@
 """The whole path, embedded and on PostgreSQL with Redis."""
 
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -109,8 +110,10 @@ def test_psu_categories_scores_a_file_of_its_real_size(site, tmp_path):
     api = site.api("curator@example.org", "--curator")
     result = api.score("psu-categories", npy(scores), "Synthetic")
     exact = scoring.score(benchmark, scores, "categorization").metrics
-    assert result["metrics"] == {key: round(value, 3) for key, value in exact.items()}
+    # Beside reported rows, hidden truth has no feedback part.
+    assert (result["status"], result["metrics"]) == ("scored", None)
     api.post(f"/submissions/{result['id']}/publish").raise_for_status()
+    assert api.result(result["id"])["metrics"] == {key: round(value, 3) for key, value in exact.items()}
     assert "Synthetic" in site.get("/boards/psu-categories/").text
 
 
@@ -140,6 +143,24 @@ def test_a_ready_score_is_shown_in_place_under_its_own_address(embedded_site, pa
     assert "/submissions/" in page.url
     page.go_back()
     expect(page.locator("h1")).to_have_text("Submit predictions")
+    page.go_forward()
+    expect(page.locator("h1")).to_have_text("Quick scored")
+
+
+def test_a_file_that_was_mended_in_place_is_asked_for_again(embedded_site, page, tmp_path):
+    (path := tmp_path / "scores.npy").write_bytes(b"a first try")
+    sign_up(page, embedded_site, "mender@example.org")
+    page.goto(f"{embedded_site.url}/submit/?board=sandbox")
+    page.get_by_label("Predictions").set_input_files(path)
+    page.get_by_label("Method name").fill("Mended")
+    page.evaluate("document.querySelector('[type=file]').files[0].text()")
+    path.write_bytes(npy(make_scores(sandbox_benchmark(), seed=9)))
+    os.utime(path, (1, 1))
+    page.get_by_role("button", name="Upload and score").click()
+    expect(page.get_by_role("alert")).to_contain_text("has changed or moved since you chose it")
+    page.get_by_label("Predictions").set_input_files(path)
+    page.get_by_role("button", name="Upload and score").click()
+    expect(page.locator("h1")).to_have_text("Mended scored")
 
 
 def test_the_form_shows_the_chosen_boards_quota_after_going_back_or_a_refusal(embedded_site, page, tmp_path):

@@ -3,7 +3,6 @@
 python -m benchmarks.chaos
 """
 
-import io
 import random
 import sys
 import threading
@@ -12,7 +11,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-import numpy as np
 import psutil
 
 import scoring
@@ -20,7 +18,7 @@ from scoring.synthetic import make_benchmark, make_scores
 from tests.support.live import Api, Site, kill
 from tests.support.services import Redis, eventually
 
-from .sites import new_site
+from .sites import new_site, npy
 from .timing import duration, print_setting, print_table
 
 UPLOADS, CLIENTS = 1000, 20
@@ -50,8 +48,8 @@ def send(site: Site, token: str, seeds: range) -> dict[str, int]:
     accepted = {}
     with Api(site.url, token) as api:
         for count, seed in enumerate(seeds, 1):
-            np.save(file := io.BytesIO(), make_scores(BENCHMARK, seed=seed))
-            submission = api.upload("chaos", file.getvalue()).raise_for_status().json()["id"]
+            file = npy(make_scores(BENCHMARK, seed=seed))
+            submission = api.upload("chaos", file).raise_for_status().json()["id"]
             accepted[submission] = seed
             if count % 5 == 0:
                 api.get(f"/submissions/{submission}", params={"wait": 25}).raise_for_status()

@@ -1,12 +1,15 @@
 """Real sites for the benchmarks to upload to."""
 
+import io
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from scoring.benchmarks.model import Benchmark
-from scoring.loading import pack_benchmark
+from scoring.benchmarks.stored import pack
 from tests.support.live import Site
 from tests.support.services import PostgreSQL, Redis
 
@@ -14,16 +17,18 @@ SITES = {"embedded": True, "PostgreSQL and Redis": False}
 
 
 @contextmanager
-def new_site(boards: dict[str, Benchmark], *, embedded: bool) -> Iterator[tuple[Site, Redis | None]]:
+def new_site(
+    boards: dict[str, Benchmark], *, embedded: bool, **env: str
+) -> Iterator[tuple[Site, Redis | None]]:
     """A site that is not yet started, with public truth on each board and no quota to speak of."""
     with ExitStack() as stack:
-        folder, broker, env = Path(stack.enter_context(tempfile.TemporaryDirectory())), None, {}
+        folder, broker = Path(stack.enter_context(tempfile.TemporaryDirectory())), None
         if not embedded:
             database, broker = stack.enter_context(PostgreSQL()), stack.enter_context(Redis())
-            env = {"DATABASE_URL": database.url(), "REDIS_URL": broker.url}
+            env |= {"DATABASE_URL": database.url(), "REDIS_URL": broker.url}
         site = Site(folder, ANNOBOARD_PUBLIC_QUOTA="1000000", **env)
         for slug, benchmark in boards.items():
-            (truth := folder / f"{slug}.zip").write_bytes(pack_benchmark(benchmark))
+            (truth := folder / f"{slug}.zip").write_bytes(pack(benchmark))
             site.manage("import_benchmark", slug, truth, "--truth", "public")
         yield site, broker
 
@@ -33,3 +38,8 @@ def forget_uploads(site: Site) -> None:
     site.sql("UPDATE leaderboard_submission SET sha256 = ''")
     for path in site.data.glob("private/uploads/*"):
         path.unlink()
+
+
+def npy(scores: np.ndarray) -> bytes:
+    np.save(file := io.BytesIO(), scores)
+    return file.getvalue()

@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import browsing
-from tests.support.faults import FAULTY, Upload
+from tests.support.faults import Upload
+from tests.support.faulty import FAULTY
 from tests.support.live import Site, Visitor
 from tests.support.mail import MailServer
 from tests.support.services import eventually

@@ -8,7 +8,8 @@ import pytest
 
 from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark, make_scores
-from tests.support.faults import FAULTY, Upload
+from tests.support.faults import Upload
+from tests.support.faulty import FAULTY
 from tests.support.live import Api, Site
 from tests.support.making import npy
 from tests.support.needs import ROOT

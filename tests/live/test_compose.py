@@ -12,7 +12,8 @@ import httpx
 import pytest
 
 from tests.support.composed import HOST, Container, compose_config, filled_in, make_database, services_of
-from tests.support.faults import FAULTY, Upload
+from tests.support.faults import Upload
+from tests.support.faulty import FAULTY
 from tests.support.live import Api, kill
 from tests.support.needs import ROOT, program
 from tests.support.services import Redis, eventually, free_port, make_certificate

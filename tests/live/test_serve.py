@@ -5,7 +5,8 @@ import httpx
 import psutil
 import pytest
 
-from tests.support.faults import FAULTY, Upload
+from tests.support.faults import Upload
+from tests.support.faulty import FAULTY
 from tests.support.live import Site, is_alive, kill
 from tests.support.services import eventually, free_port
 

@@ -4,7 +4,8 @@ import signal
 
 import pytest
 
-from tests.support.faults import FAULTY, Upload
+from tests.support.faults import Upload
+from tests.support.faulty import FAULTY
 from tests.support.live import Site
 from tests.support.services import PostgreSQL, Redis, eventually
 

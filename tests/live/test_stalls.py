@@ -5,7 +5,6 @@ from contextlib import closing
 
 import psycopg2
 
-from tests.support.faults import closing_late
 from tests.support.live import Site
 from tests.support.services import eventually
 
@@ -15,7 +14,7 @@ SITE_ENV = {"WEB_CONCURRENCY": "1"}
 def test_clients_that_close_late_keep_nobody_waiting(site):
     """One after the other, their two seconds each would outlast the web process's time limit."""
     processes = site.web_processes()
-    with closing_late(site, 100) as clients:
+    with site.closing_late(100) as clients:
         for client in clients:
             while client.recv(2**16):
                 pass

@@ -12,7 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import browsing
-from tests.support.faults import FAULTY, Upload, begin_upload
+from tests.support.faults import Upload, begin_upload
+from tests.support.faulty import FAULTY
 from tests.support.live import Site
 from tests.support.services import eventually
 

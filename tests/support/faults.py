@@ -4,7 +4,6 @@ import io
 import itertools
 import socket
 import uuid
-from contextlib import ExitStack, contextmanager
 
 import httpx
 import numpy as np
@@ -16,7 +15,6 @@ from scoring.synthetic import make_scores
 
 from .services import eventually
 
-FAULTY = {"DJANGO_SETTINGS_MODULE": "tests.support.faulty.settings"}
 _seeds = itertools.count(1000)
 
 
@@ -69,14 +67,3 @@ def begin_upload(site, api, content, held_back):
     connection = socket.create_connection(("127.0.0.1", site.port), timeout=60)
     connection.sendall(message[:-held_back])
     return connection, message[-held_back:]
-
-
-@contextmanager
-def closing_late(site, count):
-    """Clients that ask for the connection to be closed, and then leave their own end open."""
-    with ExitStack() as stack:
-        address = ("127.0.0.1", site.port)
-        clients = [stack.enter_context(socket.create_connection(address, timeout=60)) for _ in range(count)]
-        for client in clients:
-            client.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
-        yield clients

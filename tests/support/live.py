@@ -3,10 +3,11 @@
 import os
 import re
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -95,7 +96,7 @@ class Site:
         """Gunicorn's master, then its children."""
         for part in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
-                if any(socket.laddr.port == self.port for socket in part.net_connections("tcp")):
+                if any(each.laddr.port == self.port for each in part.net_connections("tcp")):
                     return [part, *part.children()]
         return []
 
@@ -105,6 +106,18 @@ class Site:
         with closing(database), database:
             (cursor := database.cursor()).execute(statement)
             return cursor.fetchall() if cursor.description else None
+
+    @contextmanager
+    def closing_late(self, count):
+        """Clients that ask for the connection to be closed, and then leave their own end open."""
+        with ExitStack() as stack:
+            address = ("127.0.0.1", self.port)
+            clients = [
+                stack.enter_context(socket.create_connection(address, timeout=60)) for _ in range(count)
+            ]
+            for client in clients:
+                client.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+            yield clients
 
     def health(self):
         return self.get("/healthz").json()

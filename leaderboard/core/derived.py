@@ -29,7 +29,7 @@ def reported_figures(protocol: Protocol, printed: dict[str, str]) -> dict[str, f
 def derive(entries: Sequence[Entry]) -> None:
     """Set the `DERIVED` fields, in a constant number of queries."""
     prefetch_related_objects(entries, "board")
-    years = dict(Reference.objects.exclude(year=None).values_list("key", "year"))
+    years = {key: year for key, year in Reference.objects.values_list("key", "year") if year}
     _derive_scores([entry for entry in entries if entry.submission_id])
     for entry in entries:
         protocol = entry.board.protocol

@@ -28,16 +28,16 @@ def public_entries(entries: Iterable[Any], *fields: str) -> list[Any]:
         # Plain values take a fraction of the time that models take to build.
         values = list(entries.values(*fields))
         if entries.model is not Entry:
-            anonymous_today = _anonymous_today()
+            anonymous_today = _anonymous_today({entry["id"] for entry in values})
     else:
         values = [{name: getattr(entry, name) for name in fields} for entry in entries]
     return [SimpleNamespace(**_masked(entry, anonymous_today.get(entry["id"]))) for entry in values]
 
 
-def _anonymous_today() -> dict[int, dict[str, Any]]:
+def _anonymous_today(ids: set[int]) -> dict[int, dict[str, Any]]:
     """Read from the latest records, since the entry itself may have gone with its owner's account."""
     later = Entry.history.filter(id=OuterRef("id"), history_id__gt=OuterRef("history_id"))
-    latest = Entry.history.exclude(IS_NAMED).filter(~Exists(later)).order_by()
+    latest = Entry.history.exclude(IS_NAMED).filter(~Exists(later), id__in=ids).order_by()
     return {record["id"]: record for record in latest.values("id", "method", "description")}
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Cast, Coalesce, JSONArray
 from django.db.models.lookups import Exact
 
@@ -68,12 +68,11 @@ class Change:
     before: Any
     after: Any
     today: Any
-    is_hidden: bool
 
     @property
     def has_page(self) -> bool:
         """Whether the entry's address is still a page of its own, if only to say that the row has left."""
-        return not self.is_hidden and self.today.state != State.MERGED
+        return not self.today.is_hidden and self.today.state != State.MERGED
 
     @property
     def event(self) -> Event:
@@ -82,7 +81,7 @@ class Change:
         return Event(
             f"entry-{self.after.history_id}",
             self.after.history_date,
-            "An entry that a curator has hidden" if self.is_hidden else subject,
+            "An entry that a curator has hidden" if self.today.is_hidden else subject,
             self._what(),
             self.after.id if self.has_page else None,
         )
@@ -113,7 +112,7 @@ def _public_changes(records: Records) -> Records:
     unnamed = ("method", "printed", *(name for name in DETAILS if name not in NAMING_FIELDS))
     named = IN_TABLE & IS_NAMED & _differs("anonymous", *NAMING_FIELDS)
     # What a curator has hidden, spam for one, leaves nothing but the news that it went.
-    shown = records.filter(~IN_TABLE | ~Q(id__in=_hidden_entries(records)))
+    shown = records.filter(~IN_TABLE | ~_is_hidden())
     return shown.filter(_differs(*unnamed) | named).order_by("-history_id")
 
 
@@ -129,11 +128,11 @@ def _previous(value: Any) -> Subquery:
     return Subquery(earlier.order_by("-history_id").values_list(value)[:1])
 
 
-def _hidden_entries(records: Records) -> Records:
-    """The ids of those that no curator has restored. Older records call one withdrawn once its owner left."""
-    later = Entry.history.filter(id=OuterRef("id"), history_id__gt=OuterRef("history_id"))
-    restored = later.exclude(state__in=[State.HIDDEN, State.WITHDRAWN])
-    return records.filter(~Exists(restored), state=State.HIDDEN).values("id")
+def _is_hidden() -> Q:
+    """Whether a record's entry is hidden today. Older records call it withdrawn once its owner had left."""
+    states = Entry.history.filter(id=OuterRef("id")).exclude(state=State.WITHDRAWN)
+    last = Subquery(states.order_by("-history_id").values("state")[:1])
+    return Q(Exact(Coalesce(last, Value("")), State.HIDDEN))
 
 
 def _changes(record_ids: Iterable[int]) -> dict[int, Change]:
@@ -141,15 +140,10 @@ def _changes(record_ids: Iterable[int]) -> dict[int, Change]:
     records = Entry.history.filter(pk__in=record_ids)
     trios = list(records.values_list(_previous("pk"), "pk", Subquery(latest)))
     needed = Entry.history.filter(pk__in={pk for trio in trios for pk in trio})
-    added = {"in_table": IN_TABLE, "protocol_key": F("board__protocol_key")}
+    added = {"in_table": IN_TABLE, "is_hidden": _is_hidden(), "protocol_key": F("board__protocol_key")}
     fields = ("history_id", "history_date", "state", "stale", "origin", "board_id", "printed", *DETAILS)
     found = {it.history_id: it for it in public_entries(needed.annotate(**added), *fields, *added)}
-    of_entries = Entry.history.filter(id__in={record.id for record in found.values()})
-    hidden = set(_hidden_entries(of_entries).values_list("id", flat=True))
-    return {
-        after: Change(found.get(before), found[after], found[today], found[after].id in hidden)
-        for before, after, today in trios
-    }
+    return {after: Change(found.get(before), found[after], found[today]) for before, after, today in trios}
 
 
 def _edits(before: Any, after: Any) -> Iterator[str]:

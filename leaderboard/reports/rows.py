@@ -20,8 +20,10 @@ from .snapshot import PRESENT, Snapshot
 # The fields that say how a method was set up, with their headings.
 SETUP = dict(zip(SETUP_FIELDS, ("Features or backbone", "Input size", "Pre-training"), strict=True))
 # What a row takes over from its public entry unchanged, and what else it needs of it.
-COPIED = ("id", "method", "origin", "anonymous", "authors", "code_url", "description", "note")
-COPIED += ("outside_data", "year", "attempts", "short", *SETUP)
+COPIED = (
+    *("id", "method", "origin", "anonymous", "authors", "code_url", "description", "note"),
+    *("outside_data", "year", "attempts", "short", *SETUP),
+)
 NEEDED = ("board_id", "edition_id", "state", "part", "main_figure", "figures", "printed")
 
 
@@ -118,7 +120,7 @@ def rows_for(
             text = _derived_text(metric, value, entry.printed)
         else:
             text = printed or _text(metric, value, entry.edition_id in hidden_then)
-        is_best = bool(best) and _is_best(entry, value, best and best[metric.key])
+        is_best = _is_best(entry, value, best[metric.key] if best else None)
         # Once truth is hidden, a table from its public days gives no more digits than it printed.
         released = round(value, HIDDEN_DECIMALS) if entry.edition_id in hidden_now else value
         return Cell(metric, released, text, derived, is_best)
@@ -172,7 +174,7 @@ def _hidden(editions: Mapping[int, Any]) -> set[int]:
     return {pk for pk, edition in editions.items() if edition.truth and edition.truth.hidden}
 
 
-def _is_best(entry: Any, value: float, best: Any) -> bool:
+def _is_best(entry: Any, value: float, best: float | None) -> bool:
     is_rival = entry.state == Entry.State.LISTED and not entry.short
     # The database parses JSON numbers with its own rounding.
     return is_rival and best is not None and math.isclose(value, best, rel_tol=1e-14)

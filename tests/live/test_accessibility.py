@@ -27,6 +27,7 @@ def reader(embedded_site, browser):
     public = [
         *("/", "/metrics/", "/references/", "/how-to-submit/", "/api/v1/docs", "/compare/", "/nothing/"),
         *("/boards/corel5k/?origin=reported", "/boards/psu-categories/", "/boards/sandbox/"),
+        *("/boards/coco2014/?input_size=448&entry=1", "/boards/sandbox/history/"),
         *("/entries/1/", f"/entries/{a}/", f"/compare/?entry={a}&entry={b}", "/compare/?entry=1&entry=2"),
         *("/accounts/login/", "/accounts/signup/"),
     ]

@@ -19,8 +19,10 @@ from .rows import ReferenceOut, RowOut, row_json
 from .shapes import Paged, Paging, address, answers, page_facts, paged
 
 router = Router(tags=["Boards"])
-COPIED = ("slug", "title", "caveat", "images_url", "labels_url")
-COPIED += ("closed_reason", "review", "listing_quota", "synthetic")
+COPIED = (
+    *("slug", "title", "caveat", "images_url", "labels_url"),
+    *("closed_reason", "review", "listing_quota", "synthetic"),
+)
 
 
 class MetricOut(Schema):

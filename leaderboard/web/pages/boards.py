@@ -64,8 +64,9 @@ def _next_view(sent: QueryDict) -> QueryDict:
     Search, filters, headings and pages are all of one form, so that ticks survive them without JavaScript.
     A button's value is “clear”, or the parameters that it sets.
     """
-    kept = ["sort"] if sent["go"] == "clear" else TableQuery.base_fields
-    wanted = {name: sent.get(name) for name in kept} | QueryDict(sent["go"]).dict()
+    button = sent.get("go", "")
+    kept = ["sort"] if button == "clear" else TableQuery.base_fields
+    wanted = {name: sent.get(name) for name in kept} | QueryDict(button).dict()
     view = QueryDict(mutable=True)
     view.update({name: value for name, value in wanted.items() if value})
     view.setlist("entry", sent.getlist("entry"))

@@ -66,8 +66,7 @@ def _figure(cell: Cell) -> tuple[str, str]:
 def _ref(row: Row, references: list[Reference]) -> str:
     if row.refs or (row.origin == Entry.Origin.REPORTED and not row.anonymous):
         return _cite(row.refs, references)
-    word = "anonymous" if row.anonymous else "unpublished"
-    return format_html('<abbr title="{}">{}.</abbr>', word, "anon" if row.anonymous else "unpub")
+    return format_html("<span>{}</span>", "anonymous" if row.anonymous else "unpublished")
 
 
 def _cite(cited: Sequence[Reference], numbered: list[Reference]) -> str:

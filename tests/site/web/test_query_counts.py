@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from leaderboard.models import Entry, Submission
 from leaderboard.reports.exports.formats import FORMATS
+from leaderboard.reports.table_query import as_of_text
 from tests.support.crowds import make_crowd
 from tests.support.making import browser_of, make_board, make_result
 
@@ -19,7 +20,8 @@ def query_counts(client, addresses):
     for address in addresses:
         caches["pages"].clear()
         with CaptureQueriesContext(connection) as queries:
-            assert client.get(address).status_code == 200, address
+            now = as_of_text(timezone.now())
+            assert client.get(address.replace("NOW", now)).status_code == 200, address
         counts[address] = len(queries)
     return counts
 
@@ -38,12 +40,13 @@ def test_queries_do_not_grow_with_the_entries(user, sandbox, signed_in):
 
     scored, reported, second, *_ = add(8)
     private = make_result(user, sandbox)
-    views = ["", "?sort=-map&q=method&show=best", f"?as_of={timezone.now().date()}"]
+    views = ["", "?sort=-map&q=method&show=best", f"?as_of={timezone.now().date()}", "?as_of=NOW&q=method"]
     addresses = [
         *("/", "/metrics/", "/references/", "/references.bib", "/how-to-submit/", "/compare/"),
         *(f"{BOARD}/{view}" for view in views),
         *(f"{BOARD}.{extension}{view}" for extension in FORMATS for view in views),
         *(f"{BOARD}/charts/{name}.svg" for name in ("by-year", "precision-recall")),
+        *(f"{BOARD}/history/", f"{BOARD}/feed.atom", f"/api/v1{BOARD}", f"/api/v1{BOARD}/history"),
         *(scored.get_absolute_url(), reported.get_absolute_url()),
         f"/compare/?entry={scored.pk}&entry={reported.pk}&entry={second.pk}",
     ]

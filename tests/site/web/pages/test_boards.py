@@ -4,10 +4,11 @@ import re
 import pytest
 
 from leaderboard.core.audit import change
+from leaderboard.core.disclosure import released_metrics
 from leaderboard.models import Board, Entry
 from scoring.synthetic import make_benchmark
 from tests.support.making import browser_of, make_board, make_entry
-from tests.support.tables import report
+from tests.support.tables import report, rows
 
 
 def headings(page):
@@ -99,3 +100,30 @@ def test_a_table_and_an_entry_say_which_images_their_figures_come_from(user, san
     entry = make_entry(user, sandbox)
     for address in (sandbox.get_absolute_url(), entry.get_absolute_url()):
         assert "all the test images" in browser_of(None).get(address).text
+
+
+def test_hidden_truth_gives_a_row_its_held_back_figures_only_once_it_is_listed(user, admin, client):
+    board = make_board("secret", review=True)
+    entry, own = make_entry(user, board), browser_of(user)
+    feedback, held_back = (
+        released_metrics(evaluation)
+        for evaluation in (entry.submission.evaluation, entry.submission.listed_evaluation)
+    )
+    assert feedback != held_back
+    pages = (board.get_absolute_url(), entry.get_absolute_url())
+    [row] = rows("secret", user)
+    assert (row.part, row.metrics) == ("feedback", feedback)
+    assert all("come from the feedback part" in own.get(page).text for page in pages)
+    admin.approve_all()
+    [row] = client.get("/api/v1/boards/secret").json()["entries"]
+    assert (row["part"], row["metrics"]) == ("held-back", held_back)
+    assert all("come from the held-back part" in client.get(page).text for page in pages)
+
+
+def test_a_waiting_row_has_no_figures_where_there_is_no_feedback_part(user):
+    board = make_board("secret", review=True, feedback=0)
+    entry = make_entry(user, board)
+    [row] = rows("secret", user)
+    assert (row.part, set(row.metrics.values())) == ("", {None})
+    for address in (board.get_absolute_url(), entry.get_absolute_url()):
+        assert "the figures appear once the row is listed" in browser_of(user).get(address).text

@@ -1,11 +1,15 @@
 """What lies beneath one result's metrics, where the truth is public."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from leaderboard.core.disclosure import released_detail
+import numpy as np
+
+from leaderboard.core.disclosure import Detail, released_detail
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Evaluation
-from scoring.protocols import Band
+from scoring.protocols import Band, Protocol
 from scoring.uncertainty import intervals
 
 
@@ -20,6 +24,28 @@ class WordResult:
     ap: float | None
 
 
+@dataclass(frozen=True, eq=False)
+class WordFigures:
+    """The fields of `WordResult` as columns, with a value for each evaluated word."""
+
+    words: Sequence[str]
+    true: np.ndarray
+    assigned: np.ndarray
+    correct: np.ndarray
+    precision: np.ndarray
+    recall: np.ndarray
+    ap: np.ndarray | None
+
+    @cached_property
+    def f1(self) -> np.ndarray:
+        return 2.0 * self.correct / np.add(self.true, self.assigned, dtype=float)
+
+    def results(self) -> list[WordResult]:
+        columns = (self.true, self.assigned, self.correct, self.precision, self.recall)
+        ap = [None] * len(self.words) if self.ap is None else self.ap.tolist()
+        return list(map(WordResult, self.words, *(column.tolist() for column in columns), ap))
+
+
 @dataclass(frozen=True)
 class RetrievalPoint:
     n: int
@@ -29,7 +55,7 @@ class RetrievalPoint:
 
 @dataclass(frozen=True)
 class ResultDetail:
-    """Categorization has intervals alone, and word lists have no retrieval curve."""
+    """A protocol may have no figures for single words, and word lists have no retrieval curve."""
 
     intervals: dict[str, tuple[float, float] | None]
     words: list[WordResult]
@@ -41,22 +67,27 @@ def result_detail(evaluation: Evaluation) -> ResultDetail | None:
     """None where the truth is hidden."""
     if not (detail := released_detail(evaluation)):
         return None
-    protocol = evaluation.submission.board.protocol
+    protocol = evaluation.truth.edition.board.protocol
+    words = _word_figures(protocol, evaluation, detail)
     return ResultDetail(
         intervals(protocol.key, detail.statistics),
-        word_results(evaluation),
+        words.results() if words else [],
         [RetrievalPoint(**point) for point in detail.retrieval or []],
-        protocol.bands(load_truth(evaluation.truth), detail.statistics),
+        protocol.bands(load_truth(evaluation.truth), detail.statistics) if words else [],
     )
 
 
-def word_results(evaluation: Evaluation) -> list[WordResult]:
-    """The per-word part of `result_detail` alone."""
+def word_figures(protocol: Protocol, evaluation: Evaluation) -> WordFigures | None:
+    """None where the truth is hidden, or the protocol has no figures for single words."""
     detail = released_detail(evaluation)
-    if not detail or not (figures := evaluation.submission.board.protocol.word_figures(detail.statistics)):
-        return []
+    return _word_figures(protocol, evaluation, detail) if detail else None
+
+
+def _word_figures(protocol: Protocol, evaluation: Evaluation, detail: Detail) -> WordFigures | None:
+    if not (figures := protocol.word_figures(detail.statistics)):
+        return None
     benchmark = load_truth(evaluation.truth)
-    words = [benchmark.words[word] for word in benchmark.evaluated_words]
-    columns = [figures[name].tolist() for name in ("wH", "wauto", "wC", "P", "R")]
-    ap = figures["AP"].tolist() if "AP" in figures else [None] * len(words)
-    return list(map(WordResult, words, *columns, ap))
+    words = [benchmark.words[word] for word in benchmark.evaluated_words.tolist()]
+    return WordFigures(
+        words, figures["wH"], figures["wauto"], figures["wC"], figures["P"], figures["R"], figures.get("AP")
+    )

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from math import log
 from operator import attrgetter
 
+from django.core.paginator import Page, Paginator
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
+
+from scoring.protocols import Metric
 
 from .detail import ResultDetail, RetrievalPoint, WordResult
 from .rows import Cell
@@ -19,6 +22,7 @@ WORD_COLUMNS = {
     "recall": "R",
     "ap": "AP",
 }
+WORDS_PER_PAGE = 1000
 # The plot's place in the retrieval curve's view box.
 LEFT, RIGHT, TOP, BOTTOM = 36, 300, 12, 172
 
@@ -37,15 +41,22 @@ def metric_lines(cells: list[Cell], detail: ResultDetail) -> list[tuple[Cell, st
         (
             cell,
             " – ".join(map(metric.format, interval)),
-            [metric.format(b.metrics[metric.key]) for b in detail.bands],
+            [metric.format(b.metrics.get(metric.key)) for b in detail.bands],
         )
         for cell in cells
         if (interval := detail.intervals[(metric := cell.metric).key])
     ]
 
 
-def word_table(words: list[WordResult], order: str) -> tuple[list[Heading], SafeString]:
-    """Headings and rows. An order that names no column gives the most frequent words first."""
+@dataclass(frozen=True)
+class WordTable:
+    headings: list[Heading]
+    page: Page
+    rows: SafeString
+
+
+def word_table(words: list[WordResult], share: Metric, order: str, page: str) -> WordTable:
+    """Shares are written as that metric is. By default, the most frequent words come first."""
     columns = [name for name in WORD_COLUMNS if getattr(words[0], name) is not None]
     order = order if order.removeprefix("-") in columns else "-true"
     column, descending = order.removeprefix("-"), order.startswith("-")
@@ -55,12 +66,13 @@ def word_table(words: list[WordResult], order: str) -> tuple[list[Heading], Safe
         direction = {name: "ascending", f"-{name}": "descending"}.get(order, "")
         ascending_next = descending if direction else name == "word"
         headings.append(Heading(WORD_COLUMNS[name], name if ascending_next else f"-{name}", direction))
+    shown = Paginator(sorted(words, key=key, reverse=descending), WORDS_PER_PAGE).get_page(page)
     # A template loop over a thousand words would take most of the page's time.
-    return headings, mark_safe("".join(map(_word_row, sorted(words, key=key, reverse=descending))))
+    return WordTable(headings, shown, mark_safe("".join(_word_row(word, share) for word in shown)))
 
 
-def _word_row(word: WordResult) -> str:
-    shares = [f"{share:.3f}" for share in (word.precision, word.recall, word.ap) if share is not None]
+def _word_row(word: WordResult, share: Metric) -> str:
+    shares = [share.format(value) for value in (word.precision, word.recall, word.ap) if value is not None]
     cells = "".join(f"<td>{figure}</td>" for figure in (word.true, word.assigned, word.correct, *shares))
     return f'<tr><th scope="row">{escape(word.word)}</th>{cells}</tr>'
 

@@ -1,17 +1,21 @@
 """Exported LaTeX and BibTeX, compiled for real."""
 
+import re
 import subprocess
 
 from .needs import program
 
-DOCUMENT = r"""\documentclass{article}
+DOCUMENT = r"""\documentclass[%s]{article}
 \usepackage{%s}
 \begin{document}
+Text.
 \input{table}
+\clearpage
 \bibliographystyle{%s}
 \bibliography{table}
 \end{document}
 """
+TROUBLE = re.compile(r".*(?:undefined|Missing character|Overfull|Float too large|multiply defined).*")
 
 
 def run(folder, *command):
@@ -21,14 +25,23 @@ def run(folder, *command):
     return output
 
 
-def typeset(folder, table, bibliography, packages="booktabs", style="plain"):
-    """The text of the PDF. Any error, unresolved citation or missing letter fails the test."""
+def needed_packages(table):
+    """What an export's own comment asks for."""
+    return re.search(r"^% Needs \\usepackage\{(.*?)\}", table, re.MULTILINE)[1]
+
+
+def typeset(folder, table, bibliography, packages="booktabs", style="plain", options=""):
+    """The text of the PDF. An error, an unresolved citation, a missing letter or an overfull box fails."""
     (folder / "table.tex").write_text(table, encoding="utf-8")
     (folder / "table.bib").write_text(bibliography, encoding="utf-8")
-    (folder / "paper.tex").write_text(DOCUMENT % (packages, style))
+    (folder / "paper.tex").write_text(DOCUMENT % (options, packages, style))
     pdflatex = ("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper")
     for command in (pdflatex, ("bibtex", "paper"), pdflatex, pdflatex):
         run(folder, *command)
-    log = (folder / "paper.log").read_text(errors="replace")
-    assert "undefined" not in log and "Missing character" not in log, log[-2000:]
+    assert not (trouble := TROUBLE.findall((folder / "paper.log").read_text(errors="replace"))), trouble[:5]
     return run(folder, "pdftotext", "-layout", "paper.pdf", "-")
+
+
+def printed_letters(folder):
+    """The PDF's text in the order of writing, without spaces, for finding what may be broken over lines."""
+    return "".join(run(folder, "pdftotext", "-raw", "paper.pdf", "-").split())

@@ -1,14 +1,20 @@
 """Which charts a board has, and the points on each. Nothing here needs Matplotlib."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from leaderboard.reports.rows import Row
+from leaderboard.reports.selection import Id, PrivateRow, chosen_rows
 from leaderboard.reports.table_query import TableQuery
 from scoring.protocols import Protocol
 
 MOST_LABELS = 30
 # Points closer than this share of the plot cover each other, so one stands for all.
 GRAIN = 1 / 70
+OWN = "own"
+
+Mark = tuple[float, float, str, str]
+"""The fields of a `Point`, which are quicker to make by the thousand."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,7 @@ class Point:
     x: float
     y: float
     origin: str
+    """An entry's origin, or `OWN` for the viewer's own result."""
     label: str
 
 
@@ -24,36 +31,81 @@ class Chart:
     name: str
     title: str
     caption: str
+    x: str
+    y: str
+    """A metric's key, as `x` is unless it is “year”."""
     x_title: str
     y_title: str
-    points: Callable[[TableQuery], tuple[Point, ...]]
-    """In the order in which they get a label, while there is room."""
+    scale: int
+    """What the axes multiply a share by."""
+    select: Callable[[Sequence[Mark]], Iterable[Point]]
+    """Chooses what to draw of the table's rows, which come with the best first."""
+
+    def points(self, query: TableQuery, ids: Sequence[Id] = ()) -> tuple[Point, ...]:
+        """The viewer's chosen results, then the chosen entries or else the whole view.
+
+        They get their labels in this order, while there is room.
+        """
+        rows = chosen_rows([query], list(ids))[0] if ids else []
+        own = self._marks(row for row in rows if isinstance(row, PrivateRow) and not row.short)
+        if any(isinstance(it, int) for it in ids):
+            listed = self._marks(sorted((row for row in rows if row.rank), key=lambda row: row.rank or 0))
+        else:
+            listed = query.points(self.x, self.y)
+        return (*(Point(x, y, OWN, label) for x, y, _, label in own), *self.select(listed))
+
+    def _marks(self, rows: Iterable[Row]) -> list[Mark]:
+        placed = ((row, row.metrics | {"year": row.year}) for row in rows)
+        return [
+            (x, y, row.origin, row.method)
+            for row, values in placed
+            if (x := values[self.x]) is not None and (y := values[self.y]) is not None
+        ]
 
 
-def _best_of_each_year(query: TableQuery) -> tuple[Point, ...]:
-    best: dict[float, tuple[float, float, str, str]] = {}
-    for point in query.points("year", query.board.protocol.main_metric):
-        best.setdefault(point[0], point)
-    return tuple(Point(*point) for point in best.values())
+def _best_of_each_year(ranked: Sequence[Mark]) -> list[Point]:
+    best: dict[float, Mark] = {}
+    for mark in ranked:
+        best.setdefault(mark[0], mark)
+    return [Point(*mark) for mark in best.values()]
 
 
-def _precision_and_recall(query: TableQuery) -> tuple[Point, ...]:
-    ranked = query.points("recall", "precision")
-    named, rest = [Point(*point) for point in ranked[:MOST_LABELS]], ranked[MOST_LABELS:]
+def _thinned(ranked: Sequence[Mark]) -> list[Point]:
+    named, rest = [Point(*mark) for mark in ranked[:MOST_LABELS]], ranked[MOST_LABELS:]
     if not rest:
-        return tuple(named)
+        return named
     xs, ys, *_ = zip(*rest, strict=True)
     width, height = (max(max(values) - min(values), 0.01) * GRAIN for values in (xs, ys))
     apart = {(x // width, y // height, origin): (x, y, origin) for x, y, origin, _ in rest}
-    return (*named, *(Point(*point, label="") for point in apart.values()))
+    return [*named, *(Point(*mark, label="") for mark in apart.values())]
 
 
 def charts_of(protocol: Protocol) -> dict[str, Chart]:
-    metric = protocol.metric(protocol.main_metric)
-    y_title = metric.heading if metric.derive else f"{metric.group}, {metric.heading}"
-    caption = "The best entry of each year, by its paper's year or else its upload's. The line is the record."
-    charts = [Chart("by-year", "Best result by year", caption, "Year", y_title, _best_of_each_year)]
-    if protocol.main_metric == "f1":
-        caption = "Entries on one curve have the same F1. The best are named, as far as there is room."
-        charts.append(Chart("precision-recall", "P against R", caption, "R", "P", _precision_and_recall))
-    return {chart.name: chart for chart in charts}
+    main = protocol.metric(protocol.main_metric)
+    unit = " (%)" if main.percent else ""
+    by_year = Chart(
+        name="by-year",
+        title="Best result by year",
+        caption="Each year's best entry, by its paper's year or else its upload's. The line is the record.",
+        x="year",
+        y=main.key,
+        x_title="Year",
+        y_title=main.name + unit,
+        scale=main.scale,
+        select=_best_of_each_year,
+    )
+    if not protocol.precision_recall:
+        return {by_year.name: by_year}
+    precision, recall = map(protocol.metric, protocol.precision_recall)
+    scatter = Chart(
+        name="precision-recall",
+        title=f"{precision.name} against {recall.name}",
+        caption="Entries on one curve have the same F1. The best are named, as far as there is room.",
+        x=recall.key,
+        y=precision.key,
+        x_title=recall.name + unit,
+        y_title=precision.name + unit,
+        scale=precision.scale,
+        select=_thinned,
+    )
+    return {chart.name: chart for chart in (by_year, scatter)}

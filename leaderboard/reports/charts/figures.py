@@ -8,18 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from scoring.protocols import f1_score
 
-from .data import Chart, Point
+from .data import OWN, Chart, Point
 from .labels import place_labels
 
 INCHES = (4.6, 4.2)
 LABEL_SIZE = 8.5
 LONGEST_LABEL = 24
 CROWD = 300
-ORIGINS = {"reported": ("reported", "o"), "scored": ("scored here", "D")}
+ORIGINS = {"reported": ("reported", "o"), "scored": ("scored here", "D"), OWN: ("ours", "s")}
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,17 @@ class Theme:
     ink: str
     quiet: str
     faint: str
-    # Blue and orange from Okabe and Ito's palette; the shapes differ too.
+    # Blue, orange and green from Okabe and Ito's palette; the shapes differ too.
     origins: dict[str, str]
 
 
 THEMES = {
-    "light": Theme("#1e2227", "#5b626c", "#c9c6be", {"reported": "#0072b2", "scored": "#d55e00"}),
-    "dark": Theme("#e5e3de", "#a4aab3", "#474e58", {"reported": "#56b4e9", "scored": "#e69f00"}),
+    "light": Theme(
+        "#1e2227", "#5b626c", "#c9c6be", {"reported": "#0072b2", "scored": "#d55e00", OWN: "#009e73"}
+    ),
+    "dark": Theme(
+        "#e5e3de", "#a4aab3", "#474e58", {"reported": "#56b4e9", "scored": "#e69f00", OWN: "#2fd1a4"}
+    ),
 }
 
 
@@ -56,20 +60,31 @@ def draw(chart: Chart, points: tuple[Point, ...], theme: Theme) -> Figure:
             size, colour = 5 if len(own) < CROWD else 2.5, theme.origins[origin]
             axes.plot(*own.T, shape, label=label, color=colour, ms=size, mew=0, clip_on=False, zorder=3)
     axes.set_ylim(_share_range(xy[:, 1]))
-    BACKDROPS[chart.name](axes, xy, theme)
+    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    if chart.scale != 1:
+        axes.yaxis.set_major_formatter(_scaled(chart))
+    if chart.x == "year":
+        _year_axis(axes, xy[:, 0])
+        _record_line(axes, xy[[point.origin != OWN for point in points]], theme)
+    else:
+        _f1_contours(axes, xy, chart, theme)
     axes.legend(
         loc="lower left",
         bbox_to_anchor=(-0.03, 1),
-        ncols=3,
+        ncols=4,
         frameon=False,
         fontsize=9,
         labelcolor=theme.ink,
         handlelength=1.2,
         handletextpad=0.4,
-        columnspacing=1.2,
+        columnspacing=1,
     )
     _label(axes, xy, [point.label for point in points if point.label], theme)
     return figure
+
+
+def _scaled(chart: Chart) -> FuncFormatter:
+    return FuncFormatter(lambda share, _: f"{share * chart.scale:g}")
 
 
 def _share_range(values: np.ndarray) -> tuple[float, float]:
@@ -77,18 +92,24 @@ def _share_range(values: np.ndarray) -> tuple[float, float]:
     return max(0, values.min() - margin), min(1.04, values.max() + margin)
 
 
-def _record_line(axes: Axes, xy: np.ndarray, theme: Theme) -> None:
-    years, values = xy[xy[:, 0].argsort()].T
+def _year_axis(axes: Axes, years: np.ndarray) -> None:
     margin = max(1.2, 0.08 * float(np.ptp(years)))
-    axes.set_xlim(years[0] - margin, years[-1] + margin)
+    axes.set_xlim(years.min() - margin, years.max() + margin)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:.0f}")
-    axes.step(years, np.maximum.accumulate(values), where="post", color=theme.faint, label="best so far")
 
 
-def _f1_contours(axes: Axes, xy: np.ndarray, theme: Theme) -> None:
+def _record_line(axes: Axes, xy: np.ndarray, theme: Theme) -> None:
+    if len(xy):
+        years, values = xy[xy[:, 0].argsort()].T
+        axes.step(years, np.maximum.accumulate(values), where="post", color=theme.faint, label="best so far")
+
+
+def _f1_contours(axes: Axes, xy: np.ndarray, chart: Chart, theme: Theme) -> None:
     (left, right), (bottom, top) = axes.set_xlim(_share_range(xy[:, 0])), axes.get_ylim()
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if chart.scale != 1:
+        axes.xaxis.set_major_formatter(_scaled(chart))
     lowest, highest = f1_score(left, bottom), min(1, f1_score(right, top))
     levels = np.asarray(MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(lowest, highest))
     free_from = bottom
@@ -98,14 +119,11 @@ def _f1_contours(axes: Axes, xy: np.ndarray, theme: Theme) -> None:
         precision = f1 * recall / (2 * recall - f1)
         axes.plot(recall, precision, color=theme.faint, linewidth=0.7, label=None if number else "equal F1")
         if precision[-1] >= free_from:
-            end = (right, precision[-1])
+            end, text = (right, precision[-1]), f"{f1 * chart.scale:g}"
             axes.annotate(
-                f"{f1:g}", end, (3, 0), textcoords="offset points", va="center", size=8, color=theme.quiet
+                text, end, (3, 0), textcoords="offset points", va="center", size=8, color=theme.quiet
             ).set_annotation_clip(False)
             free_from = precision[-1] + 0.04 * (top - bottom)
-
-
-BACKDROPS = {"by-year": _record_line, "precision-recall": _f1_contours}
 
 
 def _drawable(name: str, font: FontProperties) -> str:

@@ -47,7 +47,9 @@ def reference_bibtex(reference: Reference) -> str:
         "number": tex(reference.number),
         "pages": "--".join(map(tex, re.split(r"\s*[-–]+\s*", reference.pages))),
         "address": tex(reference.address),
-        "year": str(reference.year),
+        "year": str(reference.year or ""),
+        # BibTeX sorts and labels a work without authors by this.
+        "key": "" if reference.authors else tex(reference.title),
         "doi": _verbatim(reference.doi),
         "url": _verbatim(reference.url),
     }

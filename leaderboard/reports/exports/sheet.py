@@ -1,87 +1,183 @@
-"""What every export is made from."""
+"""What every export is made from: a line for each method, and a group of columns for each board."""
 
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from django.conf import settings
-
-from leaderboard.models import Board, Entry, Reference
-from leaderboard.reports.rows import Cell, Row, references_of, rows_for
-from leaderboard.reports.selection import PrivateRow, own_results, parse_ids, private_row, require_all
+from leaderboard.models import Board, Reference
+from leaderboard.models.submissions import Part
+from leaderboard.reports.columns import filled_metrics, filled_setup, group_metrics
+from leaderboard.reports.rows import SETUP, Cell, Row, references_of
+from leaderboard.reports.selection import chosen_rows, parse_ids
 from leaderboard.reports.table_query import TableQuery
+from scoring.protocols import Metric, Protocol
 
 from .citation import Citation, cite_table
+from .layout import Layout
+
+
+@dataclass(frozen=True)
+class BoardRows:
+    """One board's share of a sheet."""
+
+    board: Board
+    title: str
+    rows: Sequence[Row | None]
+    """One for each line of the sheet; None where that method has no result on this board."""
+    shows_editions: bool = False
+
+    @cached_property
+    def present(self) -> list[Row]:
+        return [row for row in self.rows if row]
+
+    @cached_property
+    def _has_held_back_rows(self) -> bool:
+        return any(row.part == Part.HELD_BACK for row in self.present)
+
+    def _competes(self, row: Row) -> bool:
+        """Withholding words is no way to win, and feedback figures come from other images."""
+        return not (row.short or (row.part == Part.FEEDBACK and self._has_held_back_rows))
+
+    @cached_property
+    def _best(self) -> dict[str, float]:
+        best: dict[str, float] = {}
+        for row in filter(self._competes, self.present):
+            for cell in row.cells:
+                if cell.value is not None and cell.value > best.get(cell.metric.key, -1):
+                    best[cell.metric.key] = cell.value
+        return best
+
+    def cells(self, row: Row | None, metrics: list[Metric]) -> list[Cell]:
+        """The best are those among the exported rows, which are all that a reader of the export sees."""
+        if not row:
+            return [Cell(metric, None, metric.format(None)) for metric in metrics]
+        cells, best = (row.cell(metric.key) for metric in metrics), self._best if self._competes(row) else {}
+        return [replace(it, best=True) if it.value == best.get(it.metric.key, -1) else it for it in cells]
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    key: str
+    heading: str
+    values: Sequence[str]
+    """One for each line of the sheet."""
+
+
+@dataclass(frozen=True)
+class Line:
+    results: list[tuple[BoardRows, Row]]
+    """The method's rows, on the boards where it has one."""
+    texts: list[str]
+    """A value for each of the sheet's text columns."""
+    cells: list[Cell]
+    """The sheet's metrics, board after board."""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for _, row in self.results]
+
+    @property
+    def row(self) -> Row:
+        """The first row, whose name, papers and set-up the others share."""
+        return self.results[0][1]
+
+    @property
+    def sources(self) -> list[Reference]:
+        return list(dict.fromkeys(paper for row in self.rows for paper in row.srcs))
 
 
 @dataclass(frozen=True)
 class Sheet:
-    board: Board
-    rows: list[Row]
+    """A board's table, a table across boards of one protocol, or a challenge's ranking."""
+
+    name: str
+    """For the file's name and the LaTeX label."""
+    title: str
+    """Begins the caption, as in “Results on Corel5k”."""
+    boards: Sequence[BoardRows]
     citation: Citation
+    layout: Layout = field(default_factory=Layout)
+    extra_columns: Sequence[TextColumn] = ()
+    """They stand after the method and its set-up."""
+    remarks: Sequence[str] = ()
+    """Sentences for the legend."""
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.boards[0].board.protocol
+
+    @property
+    def is_across(self) -> bool:
+        return len(self.boards) > 1
+
+    @cached_property
+    def _results(self) -> list[list[tuple[BoardRows, Row]]]:
+        return [
+            [(board, row) for board, row in zip(self.boards, rows, strict=True) if row]
+            for rows in zip(*(board.rows for board in self.boards), strict=True)
+        ]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for results in self._results for _, row in results]
 
     @cached_property
     def references(self) -> list[Reference]:
         return references_of(self.rows)
 
     @cached_property
-    def columns(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*(row.cells for row in self.rows), strict=True))
+    def metrics(self) -> list[Metric]:
+        """The chosen ones, or else those that any row fills."""
+        if chosen := [self.protocol.metric(key) for key in self.layout.columns if key not in SETUP]:
+            return chosen
+        filled = filled_metrics(self.protocol, self.rows)
+        if not self.is_across:
+            return filled
+        # Several boards leave room only for the leading metrics that most of the rows have.
+        figures = [row.metrics for row in self.rows]
+        common = [it for it in filled if 2 * sum(row[it.key] is not None for row in figures) >= len(figures)]
+        return [metric for metric in common if metric.leading] or filled
 
     @cached_property
-    def _best(self) -> dict[str, float]:
-        return {
-            cells[0].metric.key: max((cell.value for cell in cells if cell.value is not None), default=-1)
-            for cells in self.columns
-        }
-
-    def is_best(self, cell: Cell) -> bool:
-        """Among the exported rows, which are all that a reader of the export sees."""
-        return cell.value == self._best[cell.metric.key]
+    def text_columns(self) -> list[TextColumn]:
+        """The set-up that was chosen or that any row fills, then the extra columns."""
+        setup = [key for key in self.layout.columns or filled_setup(self.rows) if key in SETUP]
+        firsts = [results[0][1] for results in self._results]
+        columns = [TextColumn(key, SETUP[key], [getattr(row, key) for row in firsts]) for key in setup]
+        return [*columns, *self.extra_columns]
 
     @cached_property
-    def _shows_editions(self) -> bool:
-        return len(self.board.ready_editions) > 1
+    def groups(self) -> list[tuple[str, list[str]]]:
+        """Each group of figures, with its title and its columns' headings."""
+        if self.is_across:
+            return [(board.title, [metric.name for metric in self.metrics]) for board in self.boards]
+        return [(title, [it.heading for it in metrics]) for title, metrics in group_metrics(self.metrics)]
 
-    def origin(self, row: Row) -> str:
-        remarks = [row.edition if self._shows_editions else "", "" if is_listed(row) else "unlisted"]
-        return ", ".join(filter(None, [str(row.origin), *remarks]))
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [
+            Line(
+                results,
+                [column.values[number] for column in self.text_columns],
+                [
+                    self.layout.rescaled(cell)
+                    for board in self.boards
+                    for cell in board.cells(board.rows[number], self.metrics)
+                ],
+            )
+            for number, results in enumerate(self._results)
+        ]
 
-    @property
-    def legend(self) -> list[str]:
-        """Sentences that explain the origins and marks in a table for people."""
-        origins = {row.origin for row in self.rows}
-        used = {
-            "The benchmark is synthetic.": self.board.synthetic,
-            "Reported figures are as their source printed them.": Entry.Origin.REPORTED in origins,
-            "Scored figures were computed by AnnoBoard.": Entry.Origin.SCORED in origins,
-            "† Derived from the reported P and R.": any(c.derived for row in self.rows for c in row.cells),
-            "‡ Gives some images fewer than five words.": any(row.short for row in self.rows),
-            "§ Uses outside training data.": any(row.outside_data for row in self.rows),
-        }
-        notes = [f"{row.method}: {row.note}" for row in self.rows if row.note]
-        return [sentence for sentence, applies in used.items() if applies] + notes
-
-
-def marks(row: Row) -> str:
-    return "‡" * row.short + "§" * bool(row.outside_data)
-
-
-def is_listed(row: Row) -> bool:
-    return not (row.waiting or isinstance(row, PrivateRow))
+    def with_every_column(self) -> "Sheet":
+        """For programs, which expect the same columns whatever the rows fill, unless they chose some."""
+        every = (*SETUP, *(metric.key for metric in self.protocol.metrics))
+        return replace(self, layout=replace(self.layout, columns=self.layout.columns or every))
 
 
-def address(row: Row) -> str:
-    """Empty where nobody else could open it."""
-    return settings.SITE_URL + row.url if is_listed(row) else ""
-
-
-def make_sheet(query: TableQuery, chosen: list[str], today: date) -> Sheet:
-    """All pages of a view, or its chosen rows followed by any of the viewer's own results that are chosen."""
-    board, entries, ids = query.board, query.entries(), parse_ids(chosen)
-    if ids:
-        entries = entries.filter(id__in=[it for it in ids if isinstance(it, int)])
-    rows = rows_for(entries, board.protocol)
-    own = {pk: it for pk, it in own_results(query.viewer, ids).items() if it.board == board}
-    require_all(ids, [*(row.id for row in rows), *own], "in this table")
-    return Sheet(board, rows + [private_row(own[it]) for it in ids if it in own], cite_table(query, today))
+def board_sheet(query: TableQuery, chosen: list[str], layout: Layout) -> Sheet:
+    """All pages of a view, or the chosen rows followed by any of the viewer's own results that are chosen."""
+    ids = parse_ids(chosen)
+    [rows] = chosen_rows([query], ids)
+    boards = [BoardRows(query.board_then, query.title, rows, query.shows_editions)]
+    citation = cite_table(query, filtered=not ids)
+    return Sheet(query.board.slug, citation.title, boards, citation, layout)

@@ -29,8 +29,11 @@ def _spell_out(match: re.Match[str]) -> str:
     return match[0] if ord(match[0]) in _ESCAPES else anyascii(match[0])
 
 
+def latin(text: str) -> str:
+    """On one line, with other scripts and emoji spelt out, since pdfLaTeX has no fonts for them."""
+    spelt = re.sub(r"[^\s -~]", _spell_out, unicodedata.normalize("NFC", text))
+    return re.sub(r"[\0-\x1f\x7f]", "", " ".join(spelt.split()))
+
+
 def tex(text: str) -> str:
-    """Other scripts and emoji are spelt out in Latin letters, since pdfLaTeX has no fonts for them."""
-    latin = re.sub(r"[^\s -~]", _spell_out, unicodedata.normalize("NFC", text))
-    printable = "".join(c for c in " ".join(latin.split()) if c >= " " and c != "\x7f")
-    return re.sub(r"-(?=-)", "-{}", printable.translate(_ESCAPES))
+    return re.sub(r"-(?=-)", "-{}", latin(text).translate(_ESCAPES))

@@ -6,8 +6,9 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Entry, Evaluation
-from leaderboard.reports.comparison import Gap, WordWins, compare
+from leaderboard.models import Entry, Evaluation, Submission
+from leaderboard.reports.comparison import MOST_WORDS, compare
+from leaderboard.reports.comparison_gaps import Gap, WordWins
 from leaderboard.reports.detail import ResultDetail, result_detail
 from leaderboard.web.requests import SignedInRequest
 
@@ -28,6 +29,7 @@ class Contender(Schema):
     name: str = Field(description="As the sentences call it: the method, numbered if another has its name.")
     origin: str = Field(validation_alias="row.origin")
     metrics: Metrics = Field(validation_alias="row.metrics")
+    part: str = Field(validation_alias="row.part", description="Of the test images; empty if reported.")
     listed: bool
 
 
@@ -36,19 +38,21 @@ class Pair(Schema):
     b: str = Field(validation_alias="b.id")
     gaps: list[Gap] = Field(description="For each metric, a minus b, and the paired test's verdict.")
     no_test: str = Field(description="Why there is no paired test; empty if there is one.")
-    wins: list[WordWins] = Field(description="The words on which each wins, where the truth is public.")
+    wins: list[WordWins] = Field(
+        description=f"Where the truth is public: up to {MOST_WORDS:,} words on which each wins."
+    )
 
 
 class Comparison(Schema):
     board: str = Field(validation_alias="board.slug")
     contenders: list[Contender]
-    pairs: list[Pair]
+    pairs: list[Pair] = Field(description="Those with a paired test come first.")
 
 
-def _detail(evaluation: Evaluation | None) -> ResultDetail:
-    if not evaluation:
+def _detail(evaluation: Evaluation | None, *, scored: bool) -> ResultDetail:
+    if not scored:
         raise Refusal("Only a result that was scored here has figures beneath its metrics.")
-    if not (detail := result_detail(evaluation)):
+    if not (evaluation and (detail := result_detail(evaluation))):
         raise Refusal(
             "This board's truth is hidden, so only its rounded metrics are given.", "hidden_truth", 403
         )
@@ -58,13 +62,15 @@ def _detail(evaluation: Evaluation | None) -> ResultDetail:
 @router.get("/entries/{int:id}/detail", response=answers(ResultDetail), **PUBLIC)
 def get_entry_detail(request: HttpRequest, id: int) -> Any:
     """Intervals, the per-word table, the retrieval curve and frequency bands, where the truth is public."""
-    return _detail(get_object_or_404(Entry.objects.visible_to(request.user), pk=id).evaluation)
+    entry = get_object_or_404(Entry.objects.visible_to(request.user), pk=id)
+    return _detail(entry.evaluation, scored=entry.origin == Entry.Origin.SCORED)
 
 
 @router.get("/submissions/{id}/detail", response=answers(ResultDetail))
 def get_submission_detail(request: SignedInRequest, id: UUID) -> Any:
     """The same for one of your submissions."""
-    return _detail(get_object_or_404(request.user.submissions, pk=id).evaluation)
+    submission = get_object_or_404(request.user.submissions, pk=id)
+    return _detail(submission.evaluation, scored=submission.status == Submission.Status.SCORED)
 
 
 @router.get("/compare", response=answers(Comparison), **PUBLIC)

@@ -1,17 +1,51 @@
+"""The two pages on which a reader chooses results: to compare them, and for one table across datasets."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from leaderboard.models import Board, Entry
-from leaderboard.models.entries import Viewer
+from leaderboard.reports.columns import derivation, filled_metrics, group_metrics
 from leaderboard.reports.comparison import FEWEST, MOST, Contender, compare_sides, find_sides
-from leaderboard.reports.rows import metric_groups, rows_for
-from leaderboard.reports.selection import parse_ids, private_row
+from leaderboard.reports.exports.across import across_sheet, board_queries, chosen_methods, match_methods
+from leaderboard.reports.exports.legend import PARTS
+from leaderboard.reports.exports.sheet import Sheet
+from leaderboard.reports.rows import rows_for
+from leaderboard.reports.selection import (
+    Id,
+    PrivateRow,
+    is_listed,
+    parse_ids,
+    private_rows,
+    unlisted_results,
+    without_other_boards,
+)
 from leaderboard.reports.table_query import TableQuery
-from leaderboard.services.submissions import own_submissions
 from leaderboard.web.caching import cached_for_visitors
+from scoring.protocols import PROTOCOLS
 
-OFFERED = 12
+OFFERS_PER_PAGE = 100
+WORDS_NAMED = 100
+
+
+def _page(request: HttpRequest, offers: Any, parameter: str = "page") -> Page:
+    return Paginator(offers, OFFERS_PER_PAGE).get_page(request.GET.get(parameter))
+
+
+def _own_offers(
+    request: HttpRequest, queries: Sequence[TableQuery], chosen: Collection[Id]
+) -> dict[str, Any]:
+    results = unlisted_results(request.user, [it.board for it in queries], queries[0].cleaned_data["q"])
+    page = _page(
+        request, results.exclude(pk__in=[it for it in chosen if not isinstance(it, int)]), "own_page"
+    )
+    boards = {result.pk: result.board for result in page}
+    return {"own_page": page, "own_offers": [(boards[row.submission], row) for row in private_rows(page)]}
 
 
 @require_safe
@@ -23,40 +57,72 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         return render(request, "analysis/boards.html", {"boards": Board.objects.all()})
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     query = TableQuery(board, request.user, {"q": request.GET.get("q", "")})
-    chosen = [side.contender for side in sides]
-    entries = {it.row.id for it in chosen if it.row.id}
+    chosen: list[Contender] = [side.contender for side in sides]
+    rows = [it.row for it in chosen]
+    entries = {row.id for row in rows if row.id}
+    page = _page(request, query.entries().listed().exclude(id__in=entries))
+    metrics = filled_metrics(board.protocol, rows)
     context = {
         "board": board,
-        "groups": metric_groups(board.protocol),
         "query": query,
         "chosen": chosen,
+        "chosen_ids": [it.id for it in chosen],
+        "own_ids": [it.id for it in chosen if isinstance(it.row, PrivateRow)],
         "left_out": len(ids[MOST:]),
-        "comparison": compare_sides(sides) if len(sides) >= FEWEST else None,
-        "has_derived": any(cell.derived for it in chosen for cell in it.row.cells),
+        "comparison": compare_sides(sides, WORDS_NAMED) if len(sides) >= FEWEST else None,
+        "groups": group_metrics(metrics),
+        "shown_metrics": {metric.key for metric in metrics},
+        "lines": [(it, [it.row.cell(metric.key) for metric in metrics]) for it in chosen],
+        "derivation": derivation(board.protocol, rows),
+        "parts": dict.fromkeys(row.part for row in rows if row.part in PARTS),
         "can_export": Entry.objects.in_table_for(request.user).filter(pk__in=entries).count() == len(entries),
-        "offers": {
-            "Chosen": chosen,
-            "Your results": _unless_chosen(_own_offers(request.user, board, query.cleaned_data["q"]), chosen),
-            "In the table": _unless_chosen(_listed_offers(query), chosen),
-        },
+        "page": page,
+        "offers": rows_for(page.object_list, board.protocol),
+        **_own_offers(request, [query], ids[:MOST]),
     }
     return render(request, "analysis/compare.html", context)
 
 
-def _unless_chosen(offers: list[Contender], chosen: list[Contender]) -> list[Contender]:
-    return [offer for offer in offers if offer.id not in {it.id for it in chosen}][:OFFERED]
+@require_safe
+@cached_for_visitors
+def across_page(request: HttpRequest) -> HttpResponse:
+    """The chosen methods as one table and, in the same form, the others to choose from."""
+    queries, boards = board_queries(request.user, request.GET), list(Board.objects.all())
+    protocols = [queries[0].board.protocol] if queries else PROTOCOLS.values()
+    groups = [(it, alike) for it in protocols if (alike := [b for b in boards if b.protocol_key == it.key])]
+    context = {"board_groups": groups, **(_across_tables(request, queries) if queries else {})}
+    return render(request, "analysis/across.html", context)
 
 
-def _listed_offers(query: TableQuery) -> list[Contender]:
-    rows = rows_for(query.entries().listed()[: OFFERED + MOST], query.board.protocol)
-    return [Contender(str(row.id), row, listed=True) for row in rows]
+def _across_tables(request: HttpRequest, queries: list[TableQuery]) -> dict[str, Any]:
+    boards, parameters = [query.board for query in queries], request.GET.copy()
+    # Unticking a board takes its rows out of the choice.
+    ids = without_other_boards(request.user, parse_ids(parameters.getlist("entry")), boards)
+    parameters.setlist("entry", list(map(str, ids)))
+    tables = [[row for row in query.rows() if is_listed(row) and row.id not in ids] for query in queries]
+    page = _page(request, match_methods(tables))
+    sheet = across_sheet(queries, chosen_methods(queries, parameters), parameters) if ids else None
+    offered = across_sheet(queries, page.object_list, parameters)
+    kept = queries[0].parameters | {"board": ",".join(board.slug for board in boards)}
+    return {
+        "query": queries[0],
+        "chosen_boards": boards,
+        "chosen_ids": ids,
+        "kept": {name: value for name, value in kept.items() if name != "q"},
+        "sheet": sheet,
+        "offered": offered,
+        "is_stackable": all(_is_stackable(it) for it in (sheet, offered) if it),
+        "page": page,
+        "export_address": reverse("across").rstrip("/"),
+        "charts": [
+            (it.board, own)
+            for it in (sheet.boards if sheet else [])
+            if (own := [str(row.submission) for row in it.present if isinstance(row, PrivateRow)])
+        ],
+        **_own_offers(request, queries, ids),
+    }
 
 
-def _own_offers(viewer: Viewer, board: Board, search: str) -> list[Contender]:
-    """The latest that are not in the table."""
-    if not viewer.is_authenticated:
-        return []
-    results = own_submissions(viewer).filter(board=board, rescore_error="", method__icontains=search)
-    unlisted = results.exclude(evaluation=None).exclude(entry__in=Entry.objects.listed())
-    latest = unlisted.select_related("evaluation__truth__edition")[: OFFERED + MOST]
-    return [Contender(str(result.pk), private_row(result), listed=False) for result in latest]
+def _is_stackable(sheet: Sheet) -> bool:
+    """Whether the grid of stacked-table.css has room for it."""
+    return len(sheet.metrics) <= 7 and len(sheet.text_columns) + len(sheet.metrics) * len(sheet.boards) <= 30

@@ -1,58 +1,114 @@
+"""Tables and charts as files."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 from django.contrib.auth.models import AnonymousUser
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
+from django.utils.cache import patch_cache_control
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
+from ninja.errors import AuthenticationError
 
+from leaderboard.core.errors import Refusal
+from leaderboard.core.pool import give_back_connection
+from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Board
 from leaderboard.reports.charts.data import charts_of
+from leaderboard.reports.exports.across import across_sheet, board_queries, chosen_methods
 from leaderboard.reports.exports.bib_entries import reference_bibtex
 from leaderboard.reports.exports.formats import FORMATS
-from leaderboard.reports.exports.sheet import make_sheet
+from leaderboard.reports.exports.layout import read_layout
+from leaderboard.reports.exports.sheet import Sheet, board_sheet
+from leaderboard.reports.selection import parse_ids
 from leaderboard.reports.table_query import TableQuery
-from leaderboard.services.references import cited_publicly
+from leaderboard.web.api.auth import TOKEN
 from leaderboard.web.caching import cached_for_visitors
 
 CONTENT_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
 
 
-def _download(name: str, extension: str, text: str) -> HttpResponse:
+def accepts_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Lets a script with an API token fetch what its owner's browser can."""
+
+    @wraps(view)
+    def authenticated(request: HttpRequest, **address: Any) -> HttpResponse:
+        try:
+            by_token = TOKEN(request)
+        except AuthenticationError:
+            raise Refusal("This token is unknown, or was revoked.", "unauthorized", 401) from None
+        response = view(request, **address)
+        if by_token:
+            patch_cache_control(response, private=True)
+        return response
+
+    return authenticated
+
+
+def download(sheet: Sheet, extension: str) -> HttpResponse:
+    if extension not in FORMATS:
+        raise Http404
+    return _attachment(sheet.name, extension, FORMATS[extension].write(sheet))
+
+
+def _attachment(name: str, extension: str, text: str) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, f"{name}.{extension}")}
     return HttpResponse(text, FORMATS[extension].content_type, headers=headers)
 
 
 @require_safe
+@accepts_token
 @cached_for_visitors
 def export(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
-    if extension not in FORMATS:
-        raise Http404
-    query = TableQuery(get_object_or_404(Board.objects.with_editions(), slug=slug), request.user, request.GET)
-    sheet = make_sheet(query, request.GET.getlist("entry"), timezone.now().date())
-    return _download(slug, extension, FORMATS[extension].write(sheet))
+    board = get_object_or_404(Board.objects.with_editions(), slug=slug)
+    query, layout = TableQuery(board, request.user, request.GET), read_layout(request.GET, board.protocol)
+    return download(board_sheet(query, request.GET.getlist("entry"), layout), extension)
+
+
+@require_safe
+@accepts_token
+@cached_for_visitors
+def export_across(request: HttpRequest, extension: str) -> HttpResponse:
+    if not (queries := board_queries(request.user, request.GET)):
+        raise Refusal("Name the boards, as in ?board=corel5k,iaprtc12,espgame.", "invalid", 422)
+    return download(across_sheet(queries, chosen_methods(queries, request.GET), request.GET), extension)
 
 
 @require_safe
 @cached_for_visitors
 def all_references(request: HttpRequest) -> HttpResponse:
-    return _download("annoboard", "bib", "\n".join(map(reference_bibtex, cited_publicly())))
+    return _attachment("annoboard", "bib", "\n".join(map(reference_bibtex, cited_publicly())))
 
 
 @require_safe
+@accepts_token
 def chart(request: HttpRequest, **address: str) -> HttpResponse:
-    """Everybody gets the visitor's chart, so that one drawing serves them all."""
-    request.user = AnonymousUser()
-    return _public_chart(request, **address)
+    """Unless they choose results, everybody gets the visitor's chart, so that one drawing serves them all."""
+    if "entry" not in request.GET:
+        request.user = AnonymousUser()
+    return _chart(request, **address)
 
 
 @cached_for_visitors
-def _public_chart(request: HttpRequest, slug: str, name: str, extension: str) -> HttpResponse:
+def _chart(request: HttpRequest, slug: str, name: str, extension: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     if not (wanted := charts_of(board.protocol).get(name)) or extension not in CONTENT_TYPES:
         raise Http404
-    points = wanted.points(TableQuery(board, request.user, request.GET))
+    query = TableQuery(board, request.user, request.GET)
+    points = wanted.points(query, parse_ids(request.GET.getlist("entry")))
+    # Charts are drawn one at a time, and those that wait must not keep the database from other pages.
+    give_back_connection()
     # Loaded on first use, so that starting the site and showing a table never wait for Matplotlib.
     from leaderboard.reports.charts.files import chart_file
 
     theme = "dark" if request.GET.get("theme") == "dark" else "light"
-    return HttpResponse(chart_file(wanted, points, theme, extension), CONTENT_TYPES[extension])
+    headers = {
+        "Content-Disposition": content_disposition_header(
+            "download" in request.GET, f"{slug}-{name}.{extension}"
+        )
+    }
+    return HttpResponse(
+        chart_file(wanted, points, theme, extension), CONTENT_TYPES[extension], headers=headers
+    )

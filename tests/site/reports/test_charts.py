@@ -1,4 +1,5 @@
 import random
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,13 +12,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry
-from leaderboard.reports.charts.data import Point, charts_of
+from leaderboard.reports.charts import files
+from leaderboard.reports.charts.data import OWN, Point, charts_of
 from leaderboard.reports.charts.figures import THEMES, draw
 from leaderboard.reports.charts.files import chart_file
 from leaderboard.reports.table_query import TableQuery
-from scoring.protocols import ANNOTATION
+from scoring.protocols import ANNOTATION, CATEGORIZATION
 from tests.support.crowds import make_crowd
-from tests.support.making import browser_of, make_entry
+from tests.support.making import api_of, browser_of, make_entry, make_result, make_user
 from tests.support.needs import ROOT
 from tests.support.typesetting import run
 
@@ -49,7 +51,8 @@ def clear_labels(name, points):
 def test_the_published_tables_are_labelled_without_collisions(slug, name):
     points = points_of(slug, name)
     labels = clear_labels(name, points)
-    assert points[0].label in labels and len(labels) >= 0.75 * len(points)
+    # No plot of this size has room for many more than twenty names.
+    assert points[0].label in labels and len(labels) >= 0.75 * min(len(points), 22)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -121,7 +124,7 @@ def test_threads_draw_what_one_thread_draws():
     ]
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda job: chart_file.__wrapped__(*job), jobs))
-    assert together == [chart_file.__wrapped__(*job) for job in jobs]
+    assert together == [files._drawn.__wrapped__(*job) for job in jobs]
 
 
 def test_the_site_starts_without_matplotlib():
@@ -130,3 +133,52 @@ def test_the_site_starts_without_matplotlib():
         "sys.exit('matplotlib' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def pdf_text(client, address, folder):
+    (folder / "chart.pdf").write_bytes(client.get(address).content)
+    return run(folder, "pdftotext", "chart.pdf", "-")
+
+
+def test_charts_take_their_metrics_and_scale_from_the_protocol(client, tmp_path):
+    by_year = pdf_text(client, "/boards/coco2014/charts/by-year.pdf", tmp_path)
+    assert "mAP (%)" in by_year and "80" in by_year.split() and "0.8" not in by_year
+    scatter = pdf_text(client, "/boards/coco2014/charts/precision-recall.pdf", tmp_path)
+    assert "CP (%)" in scatter and "CR (%)" in scatter and "0." not in scatter
+    assert charts_of(CATEGORIZATION)["by-year"].y_title == "accuracy r=1"
+
+
+@every_chart
+def test_a_private_result_is_drawn_for_its_owner_alone(client, user, sandbox, name, tmp_path):
+    make_entry(make_user(), sandbox, "Rival", skill=2)
+    address = f"/boards/sandbox/charts/{name}.pdf?entry={make_result(user, sandbox, method='Secret').pk}"
+    for owner in (browser_of(user), api_of(user)):
+        assert {"Rival", "Secret", "ours"} <= set(pdf_text(owner, address, tmp_path).split())
+    assert client.get(address).status_code == browser_of(make_user()).get(address).status_code == 404
+
+
+def test_an_own_result_sets_no_record_and_chosen_entries_restrict_the_chart(user, sandbox):
+    chosen, _ = make_entry(user, sandbox, "Chosen", 0.3), make_entry(user, sandbox, "Other", 1)
+    ids = [chosen.pk, make_result(user, sandbox, method="Own", skill=3).pk]
+    points = CHARTS["by-year"].points(TableQuery(sandbox, user), ids)
+    assert [(point.label, point.origin) for point in points] == [("Own", OWN), ("Chosen", "scored")]
+    [axes] = draw(CHARTS["by-year"], points, THEMES["light"]).axes
+    [record] = [line for line in axes.lines if line.get_label() == "best so far"]
+    assert list(record.get_ydata()) == [chosen.main_figure]
+
+
+def test_a_long_queue_is_refused_while_drawn_charts_are_still_served(client, monkeypatch):
+    monkeypatch.setattr(files, "LONGEST_WAIT", 0)
+    chart_file.cache_clear()
+    drawn = client.get("/boards/psu/charts/by-year.svg").content
+    with files._one_at_a_time:
+        assert client.get("/boards/psu/charts/by-year.svg?sort=method").content == drawn
+        assert client.get("/boards/psu/charts/by-year.pdf").status_code == 503
+
+
+def test_following_links_finds_few_chart_addresses(client):
+    links = re.findall(r'href="(/boards/corel5k/\?[^"]+)"', client.get("/references/").text)
+    views = ["/boards/corel5k/", "/boards/corel5k/?as_of=2100-01-01", *links]
+    pages = "".join(client.get(view).text for view in views)
+    assert len(views) > 20
+    assert 4 <= len(set(re.findall(r'(?:href|src|srcset)="([^"]+/charts/[^"]+)"', pages))) <= 16

@@ -1,10 +1,14 @@
+from decimal import Decimal
+from itertools import combinations
+
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
 import scoring
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Entry
-from leaderboard.reports.comparison import compare
+from leaderboard.models import Board, Entry
+from leaderboard.reports.comparison import compare, compare_sides, find_sides
+from leaderboard.reports.comparison_gaps import gaps_between
 from leaderboard.services import entries
 from leaderboard.services.literature.seed import sandbox_benchmark
 from leaderboard.services.truth import import_truth
@@ -12,6 +16,7 @@ from scoring.synthetic import make_benchmark, make_scores
 from scoring.uncertainty import paired_test
 from tests.support.crowds import make_crowd
 from tests.support.making import make_board, make_entry, make_result, make_user, npy
+from tests.support.tables import report, rows
 
 VISITOR = AnonymousUser()
 
@@ -90,7 +95,7 @@ def test_five_results_make_ten_pairs(sandbox):
     ids = [str(entry.pk) for entry in make_crowd(sandbox, 5)][::-1]
     comparison = compare(VISITOR, ids)
     assert [contender.id for contender in comparison.contenders] == ids
-    assert sorted(bool(pair.no_test) for pair in comparison.pairs) == [False] * 3 + [True] * 7
+    assert [bool(pair.no_test) for pair in comparison.pairs] == [False] * 3 + [True] * 7
 
 
 def test_what_cannot_be_compared_is_refused(user, curator, sandbox):
@@ -111,3 +116,50 @@ def test_what_cannot_be_compared_is_refused(user, curator, sandbox):
         with pytest.raises(Refusal) as refusal:
             compare(viewer, list(map(str, ids)))
         assert refusal.value.status == status, ids
+
+
+@pytest.mark.parametrize("slug", ["corel5k", "coco2014"])
+def test_every_difference_agrees_with_the_two_figures_as_shown(slug):
+    for a, b in combinations(rows(slug), 2):
+        for first, second, gap in zip(a.cells, b.cells, gaps_between(a, b, {}, exact=False), strict=True):
+            if gap.difference is not None:
+                shown = Decimal(first.text) - Decimal(second.text)
+                assert Decimal(gap.text.replace("−", "-")) == shown
+                assert ("is level" in gap.sentence) == (shown == 0)
+                assert gap.difference == pytest.approx(float(shown) / first.metric.scale)
+
+
+def test_a_difference_below_the_rounding_of_a_figure_puts_nobody_ahead():
+    board = Board.objects.get(slug="psu")
+    _, gaps = pair_of(VISITOR, report(board, "A", recall="0.31"), report(board, "B", recall="0.314"))
+    assert gaps["recall"].sentence == "The difference in R is within the rounding of the shorter figure."
+
+
+def test_a_sentence_names_its_metric_in_full():
+    _, gaps = pair_of(VISITOR, *(reported(name, "psu-categories") for name in ("GMM-DCT", "2D-MHMM")))
+    assert gaps["accuracy_r1"].sentence == "GMM-DCT is ahead in accuracy r=1."
+    assert "coverage" in gaps["coverage"].sentence
+
+
+def test_multilabel_results_are_tested_and_compared_by_word(user):
+    board = make_board(hidden=False, protocol_key="multilabel")
+    strong, weak = make_entry(user, board, "Strong", 3), make_entry(user, board, "Weak", 0)
+    pair, gaps = pair_of(VISITOR, strong, weak)
+    assert gaps["map"].sentence == "Strong is significantly better in mAP."
+    assert gaps["map"].difference == pytest.approx(strong.main_figure - weak.main_figure)
+    assert float(gaps["map"].text) == pytest.approx(100 * gaps["map"].difference, abs=0.1)
+    assert [wins.measure for wins in pair.wins] == ["F1", "AP"]
+
+
+def test_only_the_widest_leads_are_named_but_all_are_counted(user, sandbox):
+    sides = find_sides(VISITOR, [make_entry(user, sandbox, skill=skill).pk for skill in (2, 0)])
+    few, every = (compare_sides(sides, most).pairs[0].wins[1] for most in (3, 100))
+    assert (few.a, few.a_wins) == (every.a[:3], len(every.a)) and few.a_wins > 3
+
+
+def test_an_unlisted_result_is_compared_by_its_feedback_figures_alone(user, hidden):
+    listed, private = make_entry(user, hidden), make_result(user, hidden)
+    pair, gaps = pair_of(user, private, listed)
+    assert (pair.a.row.part, pair.b.row.part) == ("feedback", "held-back")
+    assert pair.a.row.metrics["map"] == round(private.evaluation.exact_metrics["map"], 3)
+    assert "different parts" in pair.no_test and gaps["map"].significant is None

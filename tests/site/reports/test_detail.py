@@ -1,11 +1,14 @@
+import re
+
 import numpy as np
 import pytest
 
 import scoring
+from leaderboard.reports import detail_layout
 from leaderboard.reports.detail import result_detail
 from leaderboard.services.literature.seed import sandbox_benchmark
 from scoring.synthetic import make_benchmark, make_scores
-from tests.support.making import make_board, make_result, npy
+from tests.support.making import browser_of, make_board, make_result, npy
 
 
 def test_the_detail_is_what_the_library_gives(user, sandbox):
@@ -56,3 +59,25 @@ def test_categorization_has_intervals_alone(user):
 
 def test_hidden_truth_has_no_detail(user, hidden):
     assert result_detail(make_result(user, hidden).evaluation) is None
+
+
+def test_multilabel_has_the_librarys_intervals_and_words_in_percent(client, user):
+    benchmark = make_benchmark(images=60, words=12)
+    board, scores = (
+        make_board(hidden=False, benchmark=benchmark, protocol_key="multilabel"),
+        make_scores(benchmark),
+    )
+    result, expected = make_result(user, board, npy(scores)), scoring.score(benchmark, scores, "multilabel")
+    detail = result_detail(result.evaluation)
+    assert detail.intervals == expected.intervals
+    assert [word.ap for word in detail.words] == list(expected.per_word.AP)
+    page = browser_of(user).get(result.get_absolute_url()).text
+    assert f"<td>{100 * detail.words[0].ap:.1f}</td></tr>" in page and "top-3 CF1" in page
+
+
+def test_a_large_vocabulary_is_paged_in_the_chosen_order(user, sandbox, monkeypatch):
+    monkeypatch.setattr(detail_layout, "WORDS_PER_PAGE", 25)
+    address = make_result(user, sandbox).get_absolute_url()
+    pages = [browser_of(user).get(f"{address}?sort=word&page={number}").text for number in (1, 2)]
+    words = [re.findall(r'<th scope="row">([^<]+)</th>', page.partition('id="words"')[2]) for page in pages]
+    assert len(words[0]) == 25 and words[0] + words[1] == sorted(sandbox_benchmark().words)

@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from html import unescape
 
+import numpy as np
 import pytest
 from django.utils import timezone
 from markdown_it import MarkdownIt
@@ -11,15 +12,15 @@ from markdown_it import MarkdownIt
 from leaderboard.core.audit import change
 from leaderboard.models import Entry, Reference
 from leaderboard.reports.exports.formats import FORMATS
+from leaderboard.services import entries
+from leaderboard.services.literature.seed import sandbox_benchmark
+from scoring.synthetic import make_scores
 from tests.support.crowds import make_crowd
-from tests.support.making import browser_of, make_entry, make_result, make_user
+from tests.support.exporting import csv_rows
+from tests.support.making import api_of, browser_of, make_entry, make_result, make_user, npy
 
 every_format = pytest.mark.parametrize("extension", FORMATS)
 every_table_format = pytest.mark.parametrize("extension", [name for name in FORMATS if name != "bib"])
-
-
-def csv_rows(client, address):
-    return list(csv.DictReader(io.StringIO(client.get(address).content.decode("utf-8-sig"))))
 
 
 def methods(client, address):
@@ -164,3 +165,101 @@ def test_the_papers_with_code_table_has_that_formats_shape(client):
     datasets = [{"dataset": "Corel30k", "sota": {"metrics": headings, "rows": [row]}}]
     expected = [{"task": "Semantic Image Annotation", "datasets": datasets}]
     assert client.get("/boards/corel30k.pwc.json").json() == expected
+
+
+def test_the_csv_keeps_its_first_columns_where_scripts_expect_them(client):
+    header = client.get("/boards/psu.csv").content.decode("utf-8-sig").splitlines()[0]
+    assert header.startswith(
+        "board,method,origin,ref,src,precision,recall,f1,nzr,map,map_nzr,derived,year,edition,outside_data,"
+        "fewer_than_five,listed,authors,note,url,"
+    )
+
+
+@every_table_format
+def test_every_format_has_the_setup_and_the_printed_percentages(client, extension):
+    text = client.get(f"/boards/coco2014.{extension}?q=ML-GCN").text
+    assert all(part in text for part in ("ResNet-101", "448", "ImageNet-1k", "83.0"))
+
+
+def test_the_json_gives_shares_on_a_board_of_percentages(client):
+    [entry] = client.get("/boards/coco2014.json?q=SRN").json()["entries"]
+    assert (entry["metrics"]["map"], entry["printed"]["map"]) == (pytest.approx(0.771), "77.1")
+
+
+@pytest.mark.parametrize(
+    ("address", "expected"),
+    [
+        ("corel30k.csv?scale=percent&column=precision,nzr", {"precision": "13", "nzr": "424"}),
+        ("psu-categories.csv?q=GMM&scale=percent", {"accuracy_r2": "27.0", "coverage_thresholded": "34.20"}),
+        ("coco2014.csv?q=SRN&scale=share", {"map": "0.771", "cf1": "0.712"}),
+        ("coco2014.csv?q=SRN&scale=percent", {"map": "77.1"}),
+    ],
+)
+def test_the_scale_moves_the_decimal_point_alone(client, address, expected):
+    [row] = csv_rows(client, f"/boards/{address}")
+    assert {key: row[key] for key in expected} == expected
+
+
+def test_columns_come_as_chosen_or_else_as_filled(client):
+    def headings(query):
+        return client.get(f"/boards/coco2014.md?{query}").text.splitlines()[2].strip("| ").split(" | ")[4:]
+
+    assert headings("column=of1_top3&column=features,map") == ["Features or backbone", "top-3 OF1", "mAP"]
+    assert "CF1" not in headings("q=RNN-Attention") and "top-3 CF1" in headings("q=RNN-Attention")
+    for query in ("column=nzr", "scale=permille"):
+        assert client.get(f"/boards/coco2014.md?{query}").status_code == 422
+
+
+def test_ticked_rows_are_exported_and_cited_whatever_the_search(client):
+    entry = Entry.objects.get(board__slug="corel5k", method="SML")
+    document = client.get(f"/boards/corel5k.json?q=TagProp&entry={entry.pk}").json()
+    assert [it["method"] for it in document["entries"]] == ["SML"] and "TagProp" not in document["url"]
+
+
+def test_a_token_exports_what_its_owners_browser_does(client, user, sandbox):
+    address = f"/boards/sandbox.tex?entry={make_result(user, sandbox, method='Secret').pk}"
+    answer = api_of(user).get(address)
+    assert answer.text == browser_of(user).get(address).text and "private" in answer["Cache-Control"]
+    assert api_of(make_user()).get(address).status_code == client.get(address).status_code == 404
+    assert client.get(address, headers={"Authorization": "Bearer wrong"}).status_code == 401
+
+
+def test_a_row_that_withholds_words_is_last_and_never_bold(client, user, sandbox):
+    scores = make_scores(sandbox_benchmark(), skill=3)
+    withheld = np.where(scores >= np.sort(scores)[:, [-2]], scores, -np.inf)
+    entries.publish(make_result(user, sandbox, npy(withheld), "Short"), user, {})
+    make_entry(user, sandbox, "Full", skill=0.3)
+    full, short = csv_rows(client, "/boards/sandbox.csv")
+    assert float(short["precision"]) > float(full["precision"]) and (full["rank"], short["rank"]) == ("1", "")
+    for extension, bold in (("md", "**"), ("tex", r"\textbf")):
+        lines = client.get(f"/boards/sandbox.{extension}").text.splitlines()
+        assert [bold in line for line in lines if "Full" in line or "Short" in line] == [True, False]
+
+
+@every_table_format
+def test_every_format_says_which_part_and_gives_a_private_result_the_feedback_figures(
+    user, hidden, extension
+):
+    listed, private = make_entry(make_user(), hidden, skill=0), make_result(user, hidden, skill=1.5)
+    text = browser_of(user).get(f"/boards/{hidden.slug}.{extension}?entry={listed.pk},{private.pk}").text
+    assert "held-back" in text and "feedback" in text
+    assert f"{private.evaluation.exact_metrics['map']:.3f}" in text
+    assert f"{private.listed_evaluation.exact_metrics['map']:.3f}" not in text
+
+
+def test_a_feedback_figure_does_not_take_the_bold_from_a_held_back_one(user, hidden):
+    listed, private = make_entry(user, hidden, "Listed", 0), make_result(user, hidden, method="Own", skill=3)
+    lines = browser_of(user).get(f"/boards/{hidden.slug}.md?entry={listed.pk},{private.pk}").text.splitlines()
+    assert ["**" in line for line in lines if line.startswith(("| Listed", "| Own"))] == [True, False]
+
+
+@every_format
+def test_a_cited_export_is_the_same_after_edits_to_its_board_and_papers(client, extension):
+    address = (
+        f"/boards/corel30k.{extension}?" + client.get("/boards/corel30k.json").json()["url"].split("?")[1]
+    )
+    before = client.get(address).text
+    entry = change(Entry.objects.get(board__slug="corel30k"), None, "Test", method="Renamed", features="New")
+    change(entry.board, None, "Test", title="Renamed")
+    change(Reference.objects.get(key=entry.ref), None, "Test", title="Renamed", year=2020)
+    assert client.get(address).text == before != client.get(f"/boards/corel30k.{extension}").text

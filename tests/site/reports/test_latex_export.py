@@ -1,3 +1,4 @@
+import re
 import string
 import unicodedata
 
@@ -8,23 +9,77 @@ from leaderboard.models import Board, Entry, Reference
 from leaderboard.reports.exports.bib_entries import reference_bibtex
 from leaderboard.reports.exports.tex import tex
 from leaderboard.services.literature.bibtex import parse_bibtex
+from leaderboard.services.truth import import_truth
+from scoring.synthetic import make_benchmark
 from tests.support.crowds import make_crowd
-from tests.support.making import make_entry
-from tests.support.typesetting import typeset
+from tests.support.exporting import table_and_bibliography
+from tests.support.making import browser_of, make_entry, make_result
+from tests.support.typesetting import needed_packages, printed_letters, typeset
 
 SPECIAL = r"50% A&B #1 $x$ a_b {c} }{ ~^ \input{/x} \\ <|> `" + '"'
 
 
+STYLES = [("", "plain"), ("", "ieeetr"), (",natbib", "plainnat")]
+every_article = pytest.mark.parametrize("options", ["", "twocolumn"])
+
+
 def exported(client, slug, query=""):
-    return [client.get(f"/boards/{slug}.{extension}{query}").text for extension in ("tex", "bib")]
+    return table_and_bibliography(client, f"/boards/{slug}", query)
 
 
 def test_the_table_has_grouped_headings_bold_bests_and_citations(client):
-    table, bibliography = exported(client, "corel5k")
+    table, bibliography = exported(
+        client, "corel5k", "?year_to=2012&column=precision,recall,f1,nzr,map,map_nzr"
+    )
     assert r"\multicolumn{4}{c}{Semantic Annotation} & \multicolumn{2}{c}{" in table
-    assert r"2PKNN-ML~\cite{verma2012} & reported~\cite{moran2014} & \textbf{0.44} & \textbf{0.46} &" in table
-    assert r"MBRM~\cite{feng2004} & reported~\cite{lavrenko2003,feng2004} & 0.24 & 0.25 &" in table
+    assert r"{2PKNN-ML\textsuperscript{a}~\cite{verma2012}} & \textbf{0.44} & \textbf{0.46} &" in table
+    assert "\n\\textsuperscript{a}As reported in~\\cite{moran2014}.\n" in table
+    assert r"{SML~\cite{carneiro2007}} & 0.23 & 0.29 &" in table
     assert r"R{\"u}ger" in bibliography
+
+
+@every_article
+@pytest.mark.parametrize(("package", "style"), STYLES)
+@pytest.mark.parametrize("slug", ["corel5k", "coco2014"])
+def test_a_whole_board_fits_and_its_address_is_printed(client, tmp_path, slug, package, style, options):
+    table, bibliography = exported(client, slug)
+    typeset(tmp_path, table, bibliography, needed_packages(table) + package, style, options)
+    assert printed_letters(tmp_path).count(table.splitlines()[0].removeprefix("% ")) == 1
+
+
+@pytest.mark.parametrize("packages", ["booktabs,natbib", "booktabs,natbib,url", "booktabs,hyperref"])
+def test_an_address_with_any_search_is_printed(client, tmp_path, packages):
+    table, bibliography = exported(client, "corel5k", "?q=TagProp+σML&year_from=2000")
+    typeset(tmp_path, table, bibliography, packages, "plainnat" if "natbib" in packages else "plain")
+    assert "?q=TagProp+%CF%83ML&year_from=2000&as_of=" in printed_letters(tmp_path)
+
+
+@every_article
+@pytest.mark.parametrize("name", ["W" * 100, "Wide " * 20, "🚀" * 20, "i" * 100], ids=lambda it: ascii(it[0]))
+def test_long_text_wraps_and_leaves_the_figures_on_the_page(client, tmp_path, name, options):
+    entry = change(Entry.objects.get(board__slug="psu"), None, "Test", method=name, features=name, note=name)
+    change(entry.board, None, "Test", title="A long title " * 7)
+    text = typeset(tmp_path, *exported(client, "psu"), "booktabs,natbib", "plainnat", options)
+    assert all(figure in text for figure in entry.printed.values())
+
+
+def test_a_narrow_table_stays_in_its_column(client, tmp_path):
+    table, bibliography = exported(client, "corel5k", "?q=TagProp&column=precision,recall,f1&scale=percent")
+    assert r"\begin{table}" in table and "NZR" not in table
+    assert re.search(r"33 +42 +37", typeset(tmp_path, table, bibliography, options="twocolumn"))
+
+
+def test_an_own_row_has_its_name_and_figures_alone(user, sandbox):
+    import_truth(sandbox, "second", make_benchmark(images=59, words=12), hidden=False, why="Test")
+    table, _ = exported(browser_of(user), "sandbox", f"?entry={make_result(user, sandbox, method='Ours').pk}")
+    assert "{Ours} & " in table and not re.search("scored|unlisted|default|private", table, re.IGNORECASE)
+
+
+def test_two_views_of_a_board_stand_in_one_paper(client, tmp_path):
+    (first, one), (second, other) = (
+        exported(client, "corel5k", f"?q={name}") for name in ("SML+2007", "FastTag")
+    )
+    assert typeset(tmp_path, first + second, one + other).count("AnnoBoard.") == 2
 
 
 def test_corel5k_compiles_with_booktabs_alone_and_fits_the_page(client, tmp_path):
@@ -72,19 +127,16 @@ def test_every_character_compiles(tmp_path):
     lines = [tex(" ".join(characters[start : start + 40])) for start in range(0, len(characters), 40)]
     assert all(line.isascii() for line in lines)
     assert "Ω" in unicodedata.normalize(
-        "NFC", typeset(tmp_path, "\n\n".join([*lines, r"\nocite{a}"]), "@misc{a, title={A}}")
+        "NFC", typeset(tmp_path, "\n\n".join([r"\raggedright", *lines, r"\nocite{a}"]), "@misc{a, title={A}}")
     )
 
 
-def test_a_long_table_breaks_over_pages(client, sandbox, tmp_path):
-    make_crowd(sandbox, 120)
-    table, bibliography = exported(client, "sandbox")
-    assert r"\usepackage{booktabs,longtable}" in table
-    text = typeset(tmp_path, table, bibliography, "booktabs,longtable")
-    assert text.count("Semantic Annotation") > 1
-    assert all(
-        f"Method {n} " in text for n in range(120) if not Entry.objects.get(method=f"Method {n}").outside_data
-    )
+@every_article
+def test_a_long_table_continues_over_pages(client, sandbox, tmp_path, options):
+    make_crowd(sandbox, 500)
+    text = typeset(tmp_path, *exported(client, "sandbox"), options=options)
+    assert text.count("Semantic Annotation") == text.count("Table 1:") > 10
+    assert sorted(map(int, re.findall(r"Method (\d+)", text))) == list(range(500))
 
 
 def test_an_empty_table_compiles(client, tmp_path):

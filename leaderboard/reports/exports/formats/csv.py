@@ -3,8 +3,12 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
 
-from leaderboard.reports.exports.sheet import Sheet, address, is_listed
+from leaderboard.models import Entry, Reference
+from leaderboard.reports.exports.sheet import Sheet
+from leaderboard.reports.rows import Cell, Row
+from leaderboard.reports.selection import is_listed, public_address
 
 # Without it, Excel reads “σ” as two other letters.
 BYTE_ORDER_MARK = "\ufeff"
@@ -12,44 +16,63 @@ BYTE_ORDER_MARK = "\ufeff"
 FORMULA_START = re.compile(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])")
 YES_NO = {True: "yes", False: "no", None: ""}
 DETAILS = (
-    "derived",
-    "year",
-    "edition",
-    "outside_data",
-    "fewer_than_five",
-    "listed",
-    "authors",
-    "note",
-    "url",
+    *("derived", "year", "edition", "outside_data", "fewer_than_five", "listed", "authors", "note", "url"),
+    *("rank", "part"),
 )
+# What a table across datasets has for each board, beside the figures.
+BOARD_DETAILS = ("src", "derived", "edition", "fewer_than_five", "note", "part")
+
+
+def write(sheet: Sheet) -> str:
+    sheet = sheet.with_every_column()
+    csv.writer(text := io.StringIO()).writerows(_across(sheet) if sheet.is_across else _one_board(sheet))
+    return BYTE_ORDER_MARK + text.getvalue()
+
+
+def _one_board(sheet: Sheet) -> Iterator[list[object]]:
+    before, texts = ("method", "origin", "ref", "src"), [column.key for column in sheet.text_columns]
+    # An extra column takes the place of one with its key, as a challenge's rank does.
+    after = [key for key in DETAILS if key not in texts]
+    yield ["board", *before, *(metric.key for metric in sheet.metrics), *after, *texts]
+    for line in sheet.lines:
+        values = _values(line.row, line.cells)
+        keys = [*before, *(metric.key for metric in sheet.metrics), *after]
+        yield [_inert(sheet.boards[0].board.slug), *map(values.get, keys), *map(_inert, line.texts)]
+
+
+def _across(sheet: Sheet) -> Iterator[list[object]]:
+    shared = ("method", "origin", "ref", "outside_data", "listed")
+    own = [*(metric.key for metric in sheet.metrics), *BOARD_DETAILS]
+    groups = [_inert(f"{it.board.slug}.{key}") for it in sheet.boards for key in own]
+    yield [*shared, *(column.key for column in sheet.text_columns), *groups]
+    for number, line in enumerate(sheet.lines):
+        cells = [*map(_values(line.row, []).get, shared), *map(_inert, line.texts)]
+        for board in sheet.boards:
+            row = board.rows[number]
+            values = _values(row, map(sheet.layout.rescaled, row.cells)) if row else {}
+            cells += map(values.get, own)
+        yield cells
+
+
+def _values(row: Row, figures: Iterable[Cell]) -> dict[str, object]:
+    cells = [cell for cell in figures if cell.value is not None]
+    return {
+        **{name: _inert(getattr(row, name)) for name in ("method", "edition", "authors", "note")},
+        **{name: getattr(row, name) for name in ("origin", "year", "rank", "part")},
+        **{cell.metric.key: cell.text for cell in cells},
+        "ref": _keys(row.refs),
+        "src": _keys(row.srcs),
+        "derived": " ".join(cell.metric.key for cell in cells if cell.derived),
+        "outside_data": YES_NO[row.outside_data],
+        "fewer_than_five": YES_NO[row.short if row.origin == Entry.Origin.SCORED else None],
+        "listed": YES_NO[is_listed(row)],
+        "url": public_address(row),
+    }
+
+
+def _keys(papers: Iterable[Reference]) -> str:
+    return " ".join(paper.key for paper in papers)
 
 
 def _inert(text: str) -> str:
     return FORMULA_START.sub(r"\1'", " ".join(text.split()))
-
-
-def write(sheet: Sheet) -> str:
-    writer = csv.writer(text := io.StringIO())
-    metrics = [metric.key for metric in sheet.board.protocol.metrics]
-    writer.writerow(["board", "method", "origin", "ref", "src", *metrics, *DETAILS])
-    for row in sheet.rows:
-        writer.writerow(
-            [
-                _inert(sheet.board.slug),
-                _inert(row.method),
-                row.origin,
-                " ".join(reference.key for reference in row.refs),
-                " ".join(reference.key for reference in row.srcs),
-                *("" if cell.value is None else cell.text for cell in row.cells),
-                " ".join(cell.metric.key for cell in row.cells if cell.derived),
-                row.year,
-                _inert(row.edition),
-                YES_NO[row.outside_data],
-                YES_NO[row.short if row.origin == "scored" else None],
-                YES_NO[is_listed(row)],
-                _inert(row.authors),
-                _inert(row.note),
-                address(row),
-            ]
-        )
-    return BYTE_ORDER_MARK + text.getvalue()

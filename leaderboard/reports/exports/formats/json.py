@@ -2,28 +2,55 @@
 
 import json
 
-from leaderboard.reports.exports.sheet import Sheet, address, is_listed
-from leaderboard.reports.rows import Row
+from leaderboard.reports.exports.sheet import Line, Sheet
+from leaderboard.reports.rows import SETUP, Row
+from leaderboard.reports.selection import is_listed, public_address
 
 DETAILS = (
-    "method",
-    "origin",
-    "authors",
-    "description",
-    "note",
-    "code_url",
-    "outside_data",
-    "year",
-    "edition",
+    *("method", "origin", "authors", "description", "note", "code_url", "outside_data", "year", "edition"),
+    *("rank", "part", *SETUP),
 )
 PAPER = ("title", "venue", "year", "volume", "number", "pages", "doi", "url")
+
+
+def write(sheet: Sheet) -> str:
+    document = {
+        "protocol": sheet.protocol.key,
+        "as_of": str(sheet.citation.day),
+        "url": sheet.citation.url,
+        "metrics": [{"key": m.key, "heading": m.heading, "group": m.group} for m in sheet.protocol.metrics],
+        **(_across(sheet) if sheet.is_across else _one_board(sheet)),
+        "references": {
+            paper.key: {"authors": paper.names, **{name: getattr(paper, name) for name in PAPER}}
+            for paper in sheet.references
+        },
+    }
+    return json.dumps(document, ensure_ascii=False) + "\n"
+
+
+def _one_board(sheet: Sheet) -> dict[str, object]:
+    [board] = sheet.boards
+    entries = [
+        _entry(row) | {column.key: column.values[number] for column in sheet.extra_columns}
+        for number, row in enumerate(sheet.rows)
+    ]
+    return {"board": board.board.slug, "title": board.title, "entries": entries}
+
+
+def _across(sheet: Sheet) -> dict[str, object]:
+    def method(line: Line) -> dict[str, object]:
+        entries = {board.board.slug: _entry(row) for board, row in line.results}
+        return {"method": line.row.method, "entries": entries}
+
+    boards = [{"board": it.board.slug, "title": it.title} for it in sheet.boards]
+    return {"boards": boards, "methods": list(map(method, sheet.lines))}
 
 
 def _entry(row: Row) -> dict[str, object]:
     return {
         "id": row.id or None,
         **{name: getattr(row, name) for name in DETAILS},
-        "url": address(row),
+        "url": public_address(row),
         "listed": is_listed(row),
         "fewer_than_five": row.short,
         "ref": [reference.key for reference in row.refs],
@@ -32,21 +59,3 @@ def _entry(row: Row) -> dict[str, object]:
         "printed": {cell.metric.key: cell.text for cell in row.cells if cell.value is not None},
         "derived": [cell.metric.key for cell in row.cells if cell.derived],
     }
-
-
-def write(sheet: Sheet) -> str:
-    board = sheet.board
-    document = {
-        "board": board.slug,
-        "title": board.title,
-        "protocol": board.protocol_key,
-        "as_of": str(sheet.citation.day),
-        "url": sheet.citation.url,
-        "metrics": [{"key": m.key, "heading": m.heading, "group": m.group} for m in board.protocol.metrics],
-        "entries": [_entry(row) for row in sheet.rows],
-        "references": {
-            paper.key: {"authors": paper.names, **{name: getattr(paper, name) for name in PAPER}}
-            for paper in sheet.references
-        },
-    }
-    return json.dumps(document, ensure_ascii=False) + "\n"

@@ -2,11 +2,19 @@
 
 import re
 
-from leaderboard.reports.exports.sheet import Sheet, marks
+from leaderboard.core.disclosure import part_sentence
+from leaderboard.models import Entry
+from leaderboard.reports.exports.legend import DERIVED, PARTS, legend, symbols
+from leaderboard.reports.exports.sheet import Line, Sheet
 from leaderboard.reports.rows import Cell
+from leaderboard.reports.selection import is_listed
 
 # Markup, what GitHub would turn into a link, a mention, an emoji or a formula, and what starts a list.
 MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")
+ORIGINS: dict[str, str] = {
+    Entry.Origin.REPORTED: "Reported figures are as their source printed them.",
+    Entry.Origin.SCORED: "Scored figures were computed by AnnoBoard.",
+}
 
 
 def _text(text: str) -> str:
@@ -14,26 +22,50 @@ def _text(text: str) -> str:
 
 
 def write(sheet: Sheet) -> str:
-    metrics, references = sheet.board.protocol.metrics, sheet.references
-    numbers = {reference.key: number for number, reference in enumerate(references, 1)}
-    lines = [
-        f"Results on {_text(sheet.board.title)}, as of {sheet.citation.day_in_words}: <{sheet.citation.url}>",
-        "",
-        _line(["Method", "Origin", "Ref.", "Src.", *(_text(metric.heading) for metric in metrics)]),
-        _line(["---"] * 4 + ["--:"] * len(metrics)),
+    numbers = {paper.key: number for number, paper in enumerate(sheet.references, 1)}
+    texts = ["Method", "Origin", "Ref.", "Src.", *(column.heading for column in sheet.text_columns)]
+    figures = [
+        f"{it.title * sheet.is_across} {metric.name}" for it in sheet.boards for metric in sheet.metrics
     ]
-    for row in sheet.rows:
-        cited = [", ".join(str(numbers[it.key]) for it in papers) or "–" for papers in (row.refs, row.srcs)]
-        figures = [_figure(cell, sheet.is_best(cell)) for cell in row.cells]
-        lines.append(_line([_text(row.method) + marks(row), _text(sheet.origin(row)), *cited, *figures]))
-    lines += ["", "The best value is bold.", *map(_text, sheet.legend), ""]
-    for number, paper in enumerate(references, 1):
-        lines.append(f"{number}. " + _text(f"{', '.join(paper.names)}. {paper.title}. {paper.source}."))
+    lines = [
+        f"{_text(sheet.title)}, as of {sheet.citation.day_in_words}: <{sheet.citation.url}>",
+        "",
+        _line(list(map(_text, texts + figures))),
+        _line(["---"] * len(texts) + ["--:"] * len(figures)),
+    ]
+    for line in sheet.lines:
+        cited = [
+            ", ".join(str(numbers[it.key]) for it in papers) or "–"
+            for papers in (line.row.refs, line.sources)
+        ]
+        start = [_text(line.row.method) + symbols(line), _text(_origin(line)), *cited]
+        lines.append(_line([*start, *map(_text, line.texts), *map(_figure, line.cells)]))
+    lines += ["", "The best value is bold.", *map(_text, _sentences(sheet)), ""]
+    for number, paper in enumerate(sheet.references, 1):
+        parts = filter(None, [", ".join(paper.names), paper.title, paper.source])
+        lines.append(f"{number}. " + _text(". ".join(parts) + "."))
     return "\n".join(lines) + "\n"
 
 
-def _figure(cell: Cell, is_best: bool) -> str:
-    return (f"**{cell.text}**" if is_best else cell.text) + "†" * cell.derived
+def _origin(line: Line) -> str:
+    words = [line.row.origin]
+    for board, row in line.results:
+        words += [row.edition * board.shows_editions, PARTS.get(row.part, "")]
+    return ", ".join(dict.fromkeys(filter(None, [*words, "" if is_listed(line.row) else "unlisted"])))
+
+
+def _sentences(sheet: Sheet) -> list[str]:
+    origins, parts = {row.origin for row in sheet.rows}, {row.part for row in sheet.rows}
+    return [
+        *(sentence for origin, sentence in ORIGINS.items() if origin in origins),
+        *(f"{name.capitalize()}: {part_sentence(part)}" for part, name in PARTS.items() if part in parts),
+        *legend(sheet, sheet.lines),
+        *dict.fromkeys(f"{row.method}: {row.note}" for row in sheet.rows if row.note),
+    ]
+
+
+def _figure(cell: Cell) -> str:
+    return (f"**{cell.text}**" if cell.best else cell.text) + DERIVED * cell.derived
 
 
 def _line(cells: list[str]) -> str:

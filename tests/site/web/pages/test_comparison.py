@@ -1,6 +1,7 @@
 import re
 
 from leaderboard.models import Entry
+from tests.support.crowds import make_crowd
 from tests.support.making import browser_of, make_entry, make_result, make_user
 
 
@@ -52,3 +53,24 @@ def test_results_of_one_name_are_told_apart(client, user, sandbox):
 def test_an_export_is_offered_only_where_it_works(user, curator, reviewed):
     page = address(make_entry(user, reviewed), make_entry(curator, reviewed))
     assert ["Export these rows" in browser_of(it).get(page).text for it in (user, curator)] == [True, False]
+
+
+def test_the_picker_reaches_every_entry_and_keeps_the_ticks(client, sandbox):
+    ticked, *others = (str(entry.pk) for entry in make_crowd(sandbox, 130))
+    pages = [client.get(f"/compare/?board=sandbox&entry={ticked}&page={number}").text for number in (1, 2)]
+    assert 'name="page" value="2"' in pages[0]
+    assert all(f'value="{ticked}" checked' in page for page in pages)
+    assert sorted(offered(pages[0])[1:] + offered(pages[1])[1:]) == sorted(others)
+
+
+def test_pairs_with_a_test_come_first_and_open(client, sandbox):
+    scored, reported, other_scored = make_crowd(sandbox, 3)
+    pairs = client.get(address(reported, scored, other_scored)).text.split('<details class="pair"')[1:]
+    found = [(pair.startswith(" open"), "no significance test" in pair) for pair in pairs]
+    assert found == [(True, False), (False, True), (False, True)]
+
+
+def test_own_runs_of_one_name_are_told_apart_by_file_and_put_in_the_charts(user, sandbox):
+    private = make_result(user, sandbox)
+    text = browser_of(user).get(address(private)).text
+    assert "scores.npy" in text and f"charts/precision-recall.svg?entry={private.pk}" in text

@@ -99,27 +99,26 @@ def without_other_boards(viewer: Viewer, ids: list[Id], boards: Sequence[Board])
 def _submissions_of(viewer: Viewer) -> QuerySet[Submission]:
     if not viewer.is_authenticated:
         return Submission.objects.none()
-    related = ("board", "entry", "evaluation__truth__edition", "listed_evaluation__truth__edition")
-    return viewer.submissions.select_related(*related).defer(
-        "evaluation__statistics", "listed_evaluation__statistics"
+    both = ("evaluation", "listed_evaluation")
+    related = viewer.submissions.select_related(
+        "board", "entry", *(f"{it}__truth__edition__board" for it in both)
     )
+    return related.defer(*(f"{it}__statistics" for it in both))
 
 
-def _why_no_figures(submission: Submission) -> str:
+def has_figures(submission: Submission) -> bool:
     evaluation = shown_evaluation(submission)
-    if evaluation and evaluation.is_current and not submission.rescore_error:
-        return ""
-    if submission.is_listable and not evaluation:
-        return f"“{submission.method}” has no figures yet. {NO_FIGURES_YET}"
-    return f"“{submission.method}” has no score under the board's present truth."
+    return bool(evaluation and evaluation.is_current and not submission.rescore_error)
 
 
 def own_results(viewer: Viewer, ids: Sequence[Id]) -> dict[Id, Submission]:
     """Those of the ids that are the viewer's submissions, in that order. Each must have figures to show."""
     found = _submissions_of(viewer).in_bulk([it for it in ids if isinstance(it, UUID)])
     for submission in found.values():
-        if reason := _why_no_figures(submission):
-            raise Refusal(reason)
+        if submission.is_listable and not shown_evaluation(submission):
+            raise Refusal(f"“{submission.method}” has no figures yet. {NO_FIGURES_YET}")
+        if not has_figures(submission):
+            raise Refusal(f"“{submission.method}” has no score under the board's present truth.")
     return {it: found[it] for it in ids if it in found}
 
 
@@ -127,10 +126,6 @@ def unlisted_results(viewer: Viewer, boards: Iterable[Board], search: str) -> Qu
     """The viewer's results that have figures and are not in a table, the latest first."""
     results = _submissions_of(viewer).filter(board__in=boards, rescore_error="", method__icontains=search)
     return results.exclude(evaluation=None).exclude(entry__in=Entry.objects.listed())
-
-
-def private_rows(submissions: Iterable[Submission]) -> list[PrivateRow]:
-    return [private_row(it) for it in submissions if not _why_no_figures(it)]
 
 
 def private_row(submission: Submission) -> PrivateRow:

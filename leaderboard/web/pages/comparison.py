@@ -1,6 +1,5 @@
 """The two pages on which a reader chooses results: to compare them, and for one table across datasets."""
 
-from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -19,9 +18,10 @@ from leaderboard.reports.rows import rows_for
 from leaderboard.reports.selection import (
     Id,
     PrivateRow,
+    has_figures,
     is_listed,
     parse_ids,
-    private_rows,
+    private_row,
     unlisted_results,
     without_other_boards,
 )
@@ -34,18 +34,15 @@ WORDS_NAMED = 100
 
 
 def _page(request: HttpRequest, offers: Any, parameter: str = "page") -> Page:
+    """What is chosen must be left out after paging, or each tick would move the pages."""
     return Paginator(offers, OFFERS_PER_PAGE).get_page(request.GET.get(parameter))
 
 
-def _own_offers(
-    request: HttpRequest, queries: Sequence[TableQuery], chosen: Collection[Id]
-) -> dict[str, Any]:
+def _own_offers(request: HttpRequest, queries: list[TableQuery], chosen: list[Id]) -> dict[str, Any]:
     results = unlisted_results(request.user, [it.board for it in queries], queries[0].cleaned_data["q"])
-    page = _page(
-        request, results.exclude(pk__in=[it for it in chosen if not isinstance(it, int)]), "own_page"
-    )
-    boards = {result.pk: result.board for result in page}
-    return {"own_page": page, "own_offers": [(boards[row.submission], row) for row in private_rows(page)]}
+    page = _page(request, results, "own_page")
+    offers = [(it.board, private_row(it)) for it in page if it.pk not in chosen and has_figures(it)]
+    return {"own_page": page, "own_offers": offers}
 
 
 @require_safe
@@ -60,7 +57,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
     chosen: list[Contender] = [side.contender for side in sides]
     rows = [it.row for it in chosen]
     entries = {row.id for row in rows if row.id}
-    page = _page(request, query.entries().listed().exclude(id__in=entries))
+    page = _page(request, query.entries().listed())
     metrics = filled_metrics(board.protocol, rows)
     context = {
         "board": board,
@@ -77,7 +74,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         "parts": dict.fromkeys(row.part for row in rows if row.part in PARTS),
         "can_export": Entry.objects.in_table_for(request.user).filter(pk__in=entries).count() == len(entries),
         "page": page,
-        "offers": rows_for(page.object_list, board.protocol),
+        "offers": [row for row in rows_for(page.object_list, board.protocol) if row.id not in entries],
         **_own_offers(request, [query], ids[:MOST]),
     }
     return render(request, "analysis/compare.html", context)
@@ -99,10 +96,10 @@ def _across_tables(request: HttpRequest, queries: list[TableQuery]) -> dict[str,
     # Unticking a board takes its rows out of the choice.
     ids = without_other_boards(request.user, parse_ids(parameters.getlist("entry")), boards)
     parameters.setlist("entry", list(map(str, ids)))
-    tables = [[row for row in query.rows() if is_listed(row) and row.id not in ids] for query in queries]
-    page = _page(request, match_methods(tables))
+    page = _page(request, match_methods([list(filter(is_listed, query.rows())) for query in queries]))
+    others = ([None if row and row.id in ids else row for row in rows] for rows in page)
     sheet = across_sheet(queries, chosen_methods(queries, parameters), parameters) if ids else None
-    offered = across_sheet(queries, page.object_list, parameters)
+    offered = across_sheet(queries, list(filter(any, others)), parameters)
     kept = queries[0].parameters | {"board": ",".join(board.slug for board in boards)}
     return {
         "query": queries[0],

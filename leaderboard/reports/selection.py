@@ -124,7 +124,9 @@ def own_results(viewer: Viewer, ids: Sequence[Id]) -> dict[Id, Submission]:
 
 def unlisted_results(viewer: Viewer, boards: Iterable[Board], search: str) -> QuerySet[Submission]:
     """The viewer's results that have figures and are not in a table, the latest first."""
-    results = _submissions_of(viewer).filter(board__in=boards, rescore_error="", method__icontains=search)
+    results = _submissions_of(viewer).filter(
+        board__in=list(boards), rescore_error="", method__icontains=search
+    )
     return results.exclude(evaluation=None).exclude(entry__in=Entry.objects.listed())
 
 

@@ -39,9 +39,12 @@ def _page(request: HttpRequest, offers: Any, parameter: str = "page") -> Page:
 
 
 def _own_offers(request: HttpRequest, queries: list[TableQuery], chosen: list[Id]) -> dict[str, Any]:
-    results = unlisted_results(request.user, [it.board for it in queries], queries[0].cleaned_data["q"])
+    boards = {query.board.pk: query.board for query in queries}
+    results = unlisted_results(request.user, boards.values(), queries[0].cleaned_data["q"])
     page = _page(request, results, "own_page")
-    offers = [(it.board, private_row(it)) for it in page if it.pk not in chosen and has_figures(it)]
+    offers = [
+        (boards[it.board_id], private_row(it)) for it in page if it.pk not in chosen and has_figures(it)
+    ]
     return {"own_page": page, "own_offers": offers}
 
 

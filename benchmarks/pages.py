@@ -29,7 +29,7 @@ _fresh = itertools.count()
 
 
 def fill(slug: str) -> dict[str, str]:
-    """Makes a board of Corel5k's size, and returns its addresses by name."""
+    """Makes a board of Corel5k's size and a multi-label one, and returns their addresses by name."""
     from django.utils import timezone
 
     from leaderboard.models import Entry
@@ -40,6 +40,7 @@ def fill(slug: str) -> dict[str, str]:
 
     benchmark = make_benchmark(images=500, words=260, train_images=4500)
     entries = make_crowd(make_board(slug, hidden=False, benchmark=benchmark), SIZES[slug])
+    make_crowd(make_board(f"{slug}-wide", hidden=False, protocol_key="multilabel"), SIZES[slug])
     scored = [f"entry={entry.pk}" for entry in entries if entry.origin == "scored"]
     # Today's table is read from the entries, and only an earlier one from their history.
     yesterday = timezone.now() - timedelta(days=1)
@@ -52,9 +53,17 @@ def fill(slug: str) -> dict[str, str]:
         "board, searched": f"{board}/?q=team+1",
         "board, best of each submitter": f"{board}/?show=best",
         "board, as of a day": f"{board}/?as_of={yesterday.date()}",
+        "multi-label board": f"{board}-wide/",
+        "multi-label board, one set-up": f"{board}-wide/?features=ResNet-101&input_size=448",
+        "API table": f"/api/v1{board}",
+        "history": f"{board}/history/",
+        "history, API": f"/api/v1{board}/history",
+        "feed": f"{board}/feed.atom",
         "entry": entries[0].get_absolute_url(),
+        "compare, the picker": f"/compare/?board={slug}",
         "compare two": "/compare/?" + "&".join(scored[:2]),
         "compare five": "/compare/?" + "&".join(scored[:5]),
+        "across datasets": f"/across/?board={slug}&board=corel5k&" + "&".join(scored[:5]),
         **{f"export .{extension}": f"{board}.{extension}" for extension in FORMATS},
         "export .tex, five rows": f"{board}.tex?" + "&".join(scored[:5]),
         **{
@@ -135,7 +144,7 @@ def measure(folder: Path) -> None:
         )
         others = ("/", "/metrics/", "/references/", "/references.bib", "/how-to-submit/")
         rows = ([address, duration(uncached(client, address))] for address in others)
-        print_table("Uncached, with both boards on the site", ["page", "time"], rows)
+        print_table("Uncached, with all these boards on the site", ["page", "time"], rows)
 
 
 def main() -> None:

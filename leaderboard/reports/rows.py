@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 from django.urls import reverse
@@ -83,10 +82,6 @@ class Row:
 
     def cell(self, key: str) -> Cell:
         return next(cell for cell in self.cells if cell.metric.key == key)
-
-
-def metric_groups(protocol: Protocol) -> list[tuple[str, list[Metric]]]:
-    return [(group, list(alike)) for group, alike in groupby(protocol.metrics, lambda metric: metric.group)]
 
 
 def result_cells(protocol: Protocol, evaluation: Evaluation) -> list[Cell]:

@@ -42,6 +42,8 @@ def make_crowd(board, count, state="listed"):
                 authors=f"Team {n % 97}",
                 ref=draw.choice(papers).key,
                 description="A made-up method with a description of the usual length. " * 3,
+                features=draw.choice(["ResNet-101", "TResNet-L", "Swin-L"]),
+                input_size=draw.choice(["448", "576"]),
                 outside_data=draw.choice([True, False, None]),
             )
             for n in range(count)

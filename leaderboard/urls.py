@@ -44,6 +44,7 @@ urlpatterns = [
     path("entries/<int:pk>/", entries.entry_page, name="entry"),
     path("entries/<int:pk>/edit/", own_entries.edit, name="edit_entry"),
     path("entries/<int:pk>/withdraw/", own_entries.withdraw, name="withdraw_entry"),
+    path("entries/<int:pk>/offer/", own_entries.offer_again, name="offer_entry"),
     path("entries/<int:pk>/reveal/", own_entries.reveal, name="reveal_entry"),
     # Accounts, curators and programs
     path("account/", accounts.account, name="account"),

@@ -25,8 +25,11 @@ _current: ContextVar[Action | None] = ContextVar("action", default=None)
 
 
 @contextmanager
-def changing_tables() -> Iterator[Action]:
-    """A transaction that outdates every cached page. Its lock also puts such transactions in single file."""
+def changing_tables(by: User | None = None) -> Iterator[Action]:
+    """A transaction that outdates every cached page. Its lock also puts such transactions in single file.
+
+    An account is deleted under that lock too, so `by` and all that is theirs exist until the block ends.
+    """
     outer = _current.get()
     action = outer or Action()
     stored, reset = action.pk, _current.set(action)
@@ -38,6 +41,8 @@ def changing_tables() -> Iterator[Action]:
                     TablesVersion.objects.get_or_create(pk=1, defaults={"token": token})
                 # Taken under the lock, so that actions are dated in the order in which they took effect.
                 action.when = timezone.now()
+            if by and by != action.by and not User.objects.filter(pk=by.pk).exists():
+                raise Refusal("This account has been deleted.", "unauthorized", 401)
             yield action
     except BaseException:
         action.pk = stored
@@ -49,12 +54,10 @@ def changing_tables() -> Iterator[Action]:
 @contextmanager
 def recording(what: str, by: User | None, why: str) -> Iterator[Action]:
     """`changing_tables`, which also describes the action, unless an outer block or earlier write has."""
-    with changing_tables() as action:
+    with changing_tables(by) as action:
         if action.what:
             yield action
             return
-        if by and not User.objects.filter(pk=by.pk).exists():
-            raise Refusal("This account has been deleted.", "unauthorized", 401)
         action.what, action.by, action.by_curator, action.why = what, by, bool(by and by.is_staff), why
         try:
             yield action
@@ -113,14 +116,6 @@ def save_entries(entries: Sequence[Entry], transition: str, by: User | None, why
             default_date=action.when,
             custom_historical_attrs={"action": _stored(action), "transition": transition},
         )
-
-
-def change_entries(entries: Sequence[Entry], by: User | None, why: str, fields: Sequence[str] = ()) -> None:
-    save_entries(entries, "", by, why)
-
-
-def add_entries(entries: Sequence[Entry], by: User | None, why: str) -> None:
-    save_entries(entries, "", by, why)
 
 
 def values_of(thing: object, names: Iterable[str]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ SETUP = ("features", "input_size", "pretraining")
 DESCRIPTIVE = ("authors", "ref", "src", "description", "code_url", "outside_data", *SETUP)
 # What an owner may write, and a curator reviews.
 OWNERS_TEXT = ("method", *DESCRIPTIVE, "printed")
+SHOWN_ANONYMOUSLY = ("method", "description", *SETUP)
 
 Viewer = User | AnonymousUser
 # A plain False becomes “NOT stale”, with which SQLite sorts the table anew instead of reading its index.
@@ -90,6 +91,9 @@ class Entry(models.Model):
         RETRACTED = "retracted", "taken back by a curator"
         DISQUALIFIED = "disqualified", "disqualified"
 
+    # Only a curator leads an entry out of these.
+    SET_ASIDE = frozenset({State.HIDDEN, State.MERGED, State.RETRACTED, State.DISQUALIFIED})
+
     board = models.ForeignKey(Board, models.PROTECT, related_name="entries")
     origin = models.CharField(max_length=10, choices=Origin)
     state = models.CharField(max_length=12, choices=State)
@@ -157,6 +161,26 @@ class Entry(models.Model):
     @property
     def is_listed(self) -> bool:
         return self.state == self.State.LISTED and not self.stale
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.state in self.SET_ASIDE
+
+    @property
+    def edit_declined(self) -> bool:
+        """A listed entry has a verdict only from the declining of its owner's last edit until the next."""
+        return self.state == self.State.LISTED and bool(self.verdict)
+
+    @property
+    def standing(self) -> str:
+        """Its state with all that qualifies it, in a few words, for its owner and for curators."""
+        remarks = {
+            "anonymously": self.anonymous and self.state == self.State.LISTED,
+            "edit waiting": self.proposed and self.state == self.State.LISTED,
+            "edit declined": self.edit_declined,
+            "no longer fits the truth": self.stale,
+        }
+        return ", ".join([self.get_state_display(), *(text for text, holds in remarks.items() if holds)])
 
     def latest(self, name: str) -> Any:
         """A field as its owner last wrote it, whether or not that has been approved."""

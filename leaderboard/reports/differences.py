@@ -1,17 +1,23 @@
 """Two versions of something, field by field, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import models
 from django.utils.text import capfirst
 
-from leaderboard.models import Entry, Reference
+from leaderboard.models import Board, Entry, Reference
 from leaderboard.services.literature.figures import figures_in_words
 from leaderboard.services.references import by_key, cited_keys
 
-LABELS = {"printed": "Figures", "ref": "Ref.", "src": "Src.", "proposed": "Proposed edit"}
+LABELS = {
+    "printed": "Figures",
+    "ref": "Ref.",
+    "src": "Src.",
+    "proposed": "Waiting edit",
+    "verdict": "Reason given",
+}
 Values = Mapping[str, Any]
 
 
@@ -27,14 +33,12 @@ def paper_in_words(paper: Reference) -> str:
     return f"{', '.join(paper.names)}. {paper.title}. {paper.source}. {links}".strip()
 
 
-def differences(model: type[models.Model], pairs: list[tuple[Values, Values]]) -> list[list[Difference]]:
-    """For each (before, after), the fields of `after` that differ, with papers spelled out. One query."""
-    papers = by_key(key for pair in pairs for values in pair for key in cited_keys(values))
+def differences(versions: Sequence[tuple[models.Model, Values, Values]]) -> list[list[Difference]]:
+    """For each thing with values before and after, the fields that differ, with papers spelled out."""
+    papers = by_key(key for _, *pair in versions for values in pair for key in cited_keys(values))
+    protocols = {board.pk: board.protocol for board in Board.objects.only("protocol_key")}
 
-    def label(name: str) -> str:
-        return LABELS.get(name) or str(capfirst(model._meta.get_field(name).verbose_name))  # type: ignore[union-attr]
-
-    def spell(name: str, value: Any) -> str:
+    def spell(thing: Any, name: str, value: Any) -> str:
         if value in (None, "", {}):
             return ""
         if isinstance(value, bool):
@@ -42,16 +46,24 @@ def differences(model: type[models.Model], pairs: list[tuple[Values, Values]]) -
         if name in ("ref", "src"):
             return "\n".join(paper_in_words(papers[key]) if key in papers else key for key in value.split())
         if name == "proposed":
-            return "\n".join(f"{label(part)}: {spell(part, text) or '–'}" for part, text in value.items())
+            return "\n".join(
+                f"{_label(thing, part)}: {spell(thing, part, text) or '–'}" for part, text in value.items()
+            )
         if name == "state":
             return Entry.State(value).label
-        return figures_in_words(value) if name == "printed" else str(value)
+        if name.endswith("_id"):
+            return f"no. {value}"
+        return figures_in_words(value, protocols[thing.board_id]) if name == "printed" else str(value)
 
     return [
         [
-            Difference(label(name), spell(name, before.get(name)), spell(name, value))
+            Difference(_label(thing, name), spell(thing, name, before.get(name)), spell(thing, name, value))
             for name, value in after.items()
-            if value != before.get(name) and (before or spell(name, value))
+            if value != before.get(name) and (before or spell(thing, name, value))
         ]
-        for before, after in pairs
+        for thing, before, after in versions
     ]
+
+
+def _label(thing: Any, name: str) -> str:
+    return LABELS.get(name) or str(capfirst(thing._meta.get_field(name).verbose_name))

@@ -3,6 +3,7 @@
 An entry is in its board's table while it is *listed*. It is *waiting* until a curator has reviewed it, and
 *declined* if they said no. Its owner may have *withdrawn* it. A curator may have *hidden* it, *merged* it
 into another, *disqualified* it from a challenge, or *retracted* it by undoing the import that added it.
+Those four are *set aside*: only a curator leads an entry out of them, and only its owner out of withdrawn.
 """
 
 from collections import defaultdict
@@ -20,8 +21,7 @@ NEW = ""
 
 ANY = set(State)
 IN_PLAY = {WAITING, LISTED, DECLINED}
-# Only a curator leads an entry out of these, and only its owner out of `WITHDRAWN`.
-SET_ASIDE = {HIDDEN, MERGED, RETRACTED, DISQUALIFIED}
+SET_ASIDE = Entry.SET_ASIDE
 NOT_OFFERED = {NEW, DECLINED, WITHDRAWN}
 
 OWNER, CURATOR, SITE = "owner", "curator", "site"
@@ -49,11 +49,13 @@ class Transition(Enum):
     HIDE =            "Hidden",               CURATOR, IN_PLAY,                HIDDEN,       True
     MERGE =           "Merged",               CURATOR, IN_PLAY,                MERGED,       True
     KEEP =            "Kept in a merge",      CURATOR, {LISTED},               None,         False
+    RETRACT =         "Taken back",           CURATOR, IN_PLAY,                RETRACTED,    False
     DISQUALIFY =      "Disqualified",         CURATOR, IN_PLAY,                DISQUALIFIED, True
     RESTORE =         "Restored",             CURATOR, SET_ASIDE,              LISTED,       True
     REQUEUE =         "Returned to review",   CURATOR, SET_ASIDE | {DECLINED}, WAITING,      True
     UNDO =            "Set back",             CURATOR, ANY - {WITHDRAWN},      None,         True
 
+    ENTER =           "Entered a challenge",  SITE,    {NEW, LISTED},          LISTED,       False
     LIST_FINAL =      "Listed as final",      SITE,    IN_PLAY | NOT_OFFERED,  LISTED,       True
     RESCORE =         "Rescored",             SITE,    ANY,                    None,         False
     UPDATE_PAPERS =   "References updated",   SITE,    ANY,                    None,         False

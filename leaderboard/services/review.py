@@ -2,18 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any
 
 from django.db.models import Q
 
-from leaderboard.core.audit import change_entries, changing_tables
+from leaderboard.core.audit import recording, values_of
+from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, User
-from leaderboard.models.entries import EntryQuerySet
+from leaderboard.models.entries import OWNERS_TEXT, EntryQuerySet
 
-from .entries import tell_owners
+from . import listing_quota
+from .lifecycle import Transition, apply
 
 State = Entry.State
-OWNERS_TEXT = ("method", "authors", "ref", "src", "description", "code_url", "outside_data", "printed")
 
 
 def awaiting_review() -> EntryQuerySet:
@@ -22,37 +26,62 @@ def awaiting_review() -> EntryQuerySet:
 
 def fingerprint(entry: Entry) -> str:
     """Names an entry together with the text that the curator is shown."""
-    shown = [entry.state, entry.proposed, *(getattr(entry, name) for name in OWNERS_TEXT)]
+    shown = values_of(entry, ["state", "proposed", *OWNERS_TEXT])
     return f"{entry.pk}:{hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:32]}"
 
 
-def _unchanged(fingerprints: Collection[str]) -> list[Entry]:
-    ids = [pk for each in fingerprints if (pk := each.partition(":")[0][:18]).isdecimal()]
-    entries = awaiting_review().filter(pk__in=ids).select_related("owner", "board")
-    return [entry for entry in entries if fingerprint(entry) in fingerprints]
+def last_verdicts(entries: Iterable[Entry]) -> dict[int, Any]:
+    """By entry, its latest history record that holds a curator's reason for turning it down."""
+    records = Entry.history.filter(id__in=[entry.pk for entry in entries]).exclude(verdict="")
+    found: dict[int, Any] = {}
+    for record in records.select_related("history_user").order_by("history_id"):
+        # A verdict stays on the entry through later changes; the record that gave it is the first with it.
+        if record.id not in found or found[record.id].verdict != record.verdict:
+            found[record.id] = record
+    return found
 
 
 def approve(fingerprints: Collection[str], by: User) -> list[Entry]:
     """Approve those of the entries that still read as they did when they were shown."""
-    with changing_tables():
-        entries = _unchanged(fingerprints)
-        for entry in entries:
-            for name in (entry.proposed or {}).keys() & OWNERS_TEXT:
-                setattr(entry, name, entry.proposed[name])
-            entry.state, entry.proposed, entry.verdict = State.LISTED, None, ""
-        change_entries(entries, by, "Approved", ["state", "proposed", "verdict", *OWNERS_TEXT])
-        tell_owners(entries, "Approved", "A curator has approved what you submitted:")
-    return entries
+    with recording(Transition.APPROVE.label, by, "Approved") as action:
+        new, edited = _unchanged(fingerprints)
+        _require_within_quota(new, action.when)
+        for entry in [*new, *edited]:
+            vars(entry).update({name: entry.latest(name) for name in OWNERS_TEXT})
+        return [
+            *apply(Transition.APPROVE, new, by, action.why, proposed=None, verdict=""),
+            *apply(Transition.APPROVE_EDIT, edited, by, action.why, proposed=None, verdict=""),
+        ]
 
 
 def decline(fingerprints: Collection[str], by: User, reason: str) -> list[Entry]:
     """A declined edit is dropped, and its entry stays listed as it was."""
-    with changing_tables():
-        entries = _unchanged(fingerprints)
-        for entry in entries:
-            entry.state = State.DECLINED if entry.state == State.WAITING else entry.state
-            entry.proposed, entry.verdict = None, reason
-        change_entries(entries, by, f"Declined: {reason}", ["state", "proposed", "verdict"])
-        news = "A curator has declined what you submitted. Edit an entry to have it reviewed again."
-        tell_owners(entries, "Declined", news, reason)
-    return entries
+    with recording(Transition.DECLINE.label, by, reason):
+        new, edited = _unchanged(fingerprints)
+        return [
+            *apply(Transition.DECLINE, new, by, reason, verdict=reason),
+            *apply(Transition.DECLINE_EDIT, edited, by, reason, proposed=None, verdict=reason),
+        ]
+
+
+def _unchanged(fingerprints: Collection[str]) -> tuple[list[Entry], list[Entry]]:
+    """The new entries, and the listed ones with an edit."""
+    ids = [pk for each in fingerprints if (pk := each.partition(":")[0][:18]).isdecimal()]
+    entries = [entry for entry in awaiting_review().filter(pk__in=ids) if fingerprint(entry) in fingerprints]
+    new = [entry for entry in entries if entry.state == State.WAITING]
+    return new, [entry for entry in entries if entry not in new]
+
+
+def _require_within_quota(entries: list[Entry], now: datetime) -> None:
+    """Owners cannot offer more than their quota, but a curator can return declined entries to the queue."""
+    counted = Counter(
+        (entry.owner, entry.board)
+        for entry in entries
+        if entry.submission and not entry.first_listed and listing_quota.is_scarce(entry.submission)
+    )
+    for (owner, board), count in counted.items():
+        if owner and count + len(listing_quota.recent_listings(owner, board, now)) > board.listing_quota:
+            raise Refusal(
+                f"Nothing was approved: {owner} would have listed more than {board.listing_quota} rows on "
+                f"{board} in 30 days. Leave some of them waiting, or raise the board's listing quota."
+            )

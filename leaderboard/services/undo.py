@@ -1,182 +1,211 @@
-"""Which values would undo a recorded change, and when nothing may."""
+"""Undoing a whole action. `plan` says what that would do to each row, and `undo` does it."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import models
+from django.db.models import F
 
-from leaderboard.core.audit import change, change_entries, changing_tables, values_of
+from leaderboard.core import audit
+from leaderboard.core.audit import values_of
+from leaderboard.core.changes import Change, changes_by
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Board, Dataset, Entry, Reference, User
-from leaderboard.models.entries import EntryQuerySet
+from leaderboard.models import Action, Board, Dataset, Edition, Entry, Reference, User
+from leaderboard.models.entries import OWNERS_TEXT, SHOWN_ANONYMOUSLY, EntryQuerySet
 
-from .entries import IN_PLAY
-from .references import cited_keys, edit_reference, use_of
-from .review import OWNERS_TEXT
+from .deletion import obstacle_to_deleting
+from .lifecycle import Transition, apply
+from .references import edit_reference
 
 State = Entry.State
-SHOWN_ANONYMOUSLY = {"method", "description"}
-# An entry's evaluation, owner and anonymity are not here, and neither is an edition's truth.
-REVERTIBLE: dict[type[models.Model], tuple[str, ...]] = {
+DELETABLE = (Board, Dataset, Reference)
+# The fields that an undo sets back. An entry's evaluation, owner and anonymity are never among them.
+UNDOABLE: dict[Any, tuple[str, ...]] = {
     Entry: (*OWNERS_TEXT, "note", "state", "verdict", "proposed", "merged_into_id"),
+    Edition: ("is_open",),
     **{
-        model: tuple(field.attname for field in model._meta.fields if field.name not in ("id", "added_by"))
-        for model in (Board, Dataset, Reference)
+        model: tuple(each.attname for each in model._meta.fields if each.name not in ("id", "added_by"))
+        for model in DELETABLE
     },
 }
+NOTHING = "This holds nothing that a curator may undo. Truth is set back on its board's Truth page."
+CHANGED_SINCE = "The same fields have been changed again since. Undo the later change first."
 
 
-def replaced_by(record: Any, before: Any) -> dict[str, Any]:
-    """The revertible values that a history record overwrote."""
-    earlier = values_of(before, REVERTIBLE[record.instance_type])
-    return {name: value for name, value in earlier.items() if value != getattr(record, name)}
+@dataclass
+class Step:
+    """What an undo does to one row: it sets `values`, deletes it, or leaves it because of an `obstacle`."""
+
+    change: Change
+    thing: Any
+    values: dict[str, Any] = field(default_factory=dict)
+    obstacle: str = ""
+
+    @property
+    def deletes(self) -> bool:
+        return self.change.added and self.change.model is not Entry
+
+    @property
+    def transition(self) -> Transition:
+        """For an entry. One that was added is taken out and not deleted, since papers cite past tables."""
+        if self.change.added:
+            return Transition.HIDE if self.thing.owner_id or self.thing.submission_id else Transition.RETRACT
+        # Owners are not told when keys are rewritten, and so not when that is undone.
+        is_rewrite = self.change.after.transition == Transition.UPDATE_PAPERS.name
+        return Transition.UPDATE_PAPERS if is_rewrite else Transition.UNDO
+
+    @property
+    def tells_owner(self) -> bool:
+        is_owned = self.change.model is Entry and not self.obstacle and self.thing.owner_id is not None
+        return is_owned and self.transition.tells_owner
 
 
-def undoing(thing: Any, history: list[Any], place: int) -> dict[str, Any]:
-    """The values that undo `history[place]`, where `history` is all of the thing's, oldest first."""
-    record = history[place]
-    if record.history_type == "+":
-        if thing.state not in IN_PLAY:
-            raise Refusal("It is out of the table already.")
-        return {"state": State.HIDDEN}
-    if not (values := replaced_by(record, history[place - 1])):
-        raise Refusal("This change holds nothing that a curator may undo.")
-    if isinstance(thing, Entry):
-        _check_entry(thing, values, history[place + 1 :], record)
-    if values_of(thing, values) != values_of(record, values):
-        raise Refusal("The same fields have been changed again since. Revert the later change first.")
+def may_undo(action: Action, changes: list[Change]) -> bool:
+    """Whether it is a person's action of a kind that can be undone, whatever has happened since."""
+    by_person = action.by_curator or action.by_id is not None
+    return by_person and any(map(_matters, changes)) and not any(map(_is_final, changes))
+
+
+def _matters(change: Change) -> bool:
+    return change.added or change.deleted or bool(change.replaced(UNDOABLE.get(change.model, ())))
+
+
+def _is_final(change: Change) -> bool:
+    if change.model is Edition:
+        return change.added or change.deleted or bool(change.replaced(["truth_id", "next_truth_id"]))
+    return change.model not in UNDOABLE
+
+
+def last_action_on(entries: EntryQuerySet) -> Action | None:
+    """The latest thing that a curator did to any of the entries, apart from what follows from other work."""
+    indirect = [transition.name for transition in (Transition.RESCORE, Transition.UPDATE_PAPERS)]
+    records = Entry.history.filter(id__in=entries.values("pk")).exclude(transition__in=indirect)
+    return Action.objects.filter(pk__in=records.values("action"), by_curator=True).order_by("pk").last()
+
+
+def is_undone(action: Action) -> bool:
+    return Action.objects.filter(undoes=action).exists()
+
+
+def plan(action: Action) -> list[Step]:
+    """A step for each row that the action changed. Raises a refusal if it cannot be undone."""
+    if is_undone(action):
+        raise Refusal("This has been undone already.")
+    changes = changes_by(action)
+    if not may_undo(action, changes):
+        raise Refusal(NOTHING)
+    present = {
+        model: model.objects.in_bulk([change.after.id for change in changes if change.model is model])
+        for model in {change.model for change in changes}
+    }
+    guard = _EntryGuard(action)
+    steps = [Step(each, present[each.model].get(each.after.id)) for each in filter(_matters, changes)]
+    for step in steps:
+        try:
+            step.values = (guard.values if step.change.model is Entry else _values)(step)
+        except Refusal as refusal:
+            # An entry may stay behind, and so may something new that is in use; the rest belongs together.
+            if step.change.model is not Entry and not step.deletes:
+                raise
+            step.obstacle = refusal.message
+    if all(step.obstacle for step in steps):
+        raise Refusal(" ".join(dict.fromkeys(step.obstacle for step in steps)))
+    return steps
+
+
+def undo(action: Action, by: User, why: str) -> list[Step]:
+    """Carry out the plan as it is now, as an action of its own."""
+    with audit.recording("Redone" if action.undoes_id else "Undone", by, why) as undoing:
+        undoing.undoes = action
+        steps = plan(action)
+        entries = defaultdict(list)
+        for step in (step for step in steps if not step.obstacle):
+            if step.change.model is Entry:
+                vars(step.thing).update(step.values)
+                entries[step.transition].append(step.thing)
+            elif step.deletes:
+                audit.remove(step.thing, by, why)
+            else:
+                _set_back(step, by, why)
+        for transition, changed in entries.items():
+            apply(transition, changed, by, why)
+        if Reference.objects.filter(merged_into__merged_into__isnull=False).exists():
+            raise Refusal("These references have been merged again since. Undo the later merge first.")
+    return steps
+
+
+def _values(step: Step) -> dict[str, Any]:
+    change, thing = step.change, step.thing
+    if change.deleted:
+        if thing:
+            raise Refusal("It is back already.")
+        return values_of(change.after, UNDOABLE[change.model])
+    if not thing:
+        raise Refusal("It has been deleted since.")
+    if step.deletes and (obstacle := obstacle_to_deleting(thing)):
+        raise Refusal(obstacle)
+    values = change.replaced(UNDOABLE[change.model])
+    if values_of(thing, values) != values_of(change.after, values):
+        raise Refusal(CHANGED_SINCE)
     return values
 
 
-def _check_entry(entry: Entry, values: dict[str, Any], later: list[Any], record: Any) -> None:
-    if State.WITHDRAWN in (entry.state, values.get("state"), record.state):
-        raise Refusal("Only its owner can withdraw an entry or bring it back.")
-
-    def owner_wrote(*records: Any) -> bool:
-        return bool(entry.owner_id) and any(each.history_user_id == entry.owner_id for each in records)
-
-    # Otherwise text that nobody reviewed would get into the table.
-    if values.get("state") == State.LISTED and owner_wrote(*later):
-        raise Refusal("Its owner has changed it since. Restore it, or approve it in the review queue.")
-    if values.get("proposed") and owner_wrote(record, *later):
-        raise Refusal("That would bring back an edit that its owner has since dropped or replaced.")
-    if entry.anonymous and values.keys() & SHOWN_ANONYMOUSLY and owner_wrote(record):
-        raise Refusal("Its owner's earlier wording could unmask this anonymous entry. Edit it instead.")
-    # The queue shows a new entry or an edit, never both.
-    if values.get("state", entry.state) == State.WAITING and values.get("proposed", entry.proposed):
-        raise Refusal("An entry cannot wait for review together with an edit of it. Hide it instead.")
-    if (kept := values.get("merged_into_id")) and not Entry.objects.listed().filter(pk=kept).exists():
-        raise Refusal("The entry into which it was merged is no longer in the table.")
-
-
-def revert(record: Any, by: User, why: str) -> None:
-    """Set back the fields that a history record changed, unless they have been changed again since."""
-    model = record.instance_type
-    why = f"Reverted the change of {record.history_date:%Y-%m-%d %H:%M}: {why}"
-    with changing_tables():
-        thing = model.objects.filter(pk=record.id).first()
-        if record.history_type == "-":
-            if thing or model is Entry:
-                raise Refusal("It is back already." if thing else "It went with its owner's account.")
-            _bring_back(model(pk=record.id, **values_of(record, REVERTIBLE[model])), by, why)
-        elif not thing:
-            raise Refusal("It has been deleted since.")
-        elif record.history_type == "+" and model is not Entry:
-            delete(thing, by, why)
-        else:
-            _set_back(thing, record, by, why)
-
-
-def revert_latest(chosen: EntryQuerySet, by: User, why: str) -> list[Entry]:
-    """Revert each entry's last change by a curator, where that is possible."""
-    curators = set(User.objects.curators().values_list("pk", flat=True))
-
-    def is_curators(record: Any) -> bool:
-        # Whoever changed another's entry was a curator then, even if dismissed since.
-        return record.history_user_id in curators or record.history_user_id not in (None, record.owner_id)
-
-    return _revert_last(chosen, is_curators, by, f"Reverted: {why}")
-
-
-def _revert_last(chosen: EntryQuerySet, is_meant: Callable[[Any], bool], by: User, why: str) -> list[Entry]:
-    with changing_tables():
-        histories = defaultdict(list)
-        for record in Entry.history.filter(id__in=chosen.values("pk")).order_by("history_id"):
-            histories[record.id].append(record)
-        entries, fields = [], set()
-        for entry in chosen:
-            history = histories[entry.pk]
-            places = [
-                place
-                for place, record in enumerate(history)
-                if is_meant(record) and (not place or replaced_by(record, history[place - 1]))
-            ]
-            with suppress(Refusal):
-                if values := places and undoing(entry, history, places[-1]):
-                    vars(entry).update(values)
-                    entries.append(entry)
-                    fields |= set(values)
-        change_entries(entries, by, why, sorted(fields))
-    return entries
-
-
-def _bring_back(thing: Any, by: User, why: str) -> None:
-    _require_valid(thing)
-    vars(thing).update(_history_user=by, _change_reason=why)
-    thing.save(force_insert=True)
-
-
-def _set_back(thing: Any, record: Any, by: User, why: str) -> None:
-    history = list(thing.history.order_by("history_id"))
-    values = undoing(thing, history, history.index(record))
-    vars(thing).update(values)
-    _require_valid(thing)
-    (edit_reference if isinstance(thing, Reference) else change)(thing, by, why, **values)
-    if isinstance(thing, Reference) and "merged_into_id" in values:
-        _cite_again(thing, record, by, why)
-
-
-def _cite_again(reference: Reference, merger: Any, by: User, why: str) -> None:
-    """Undo a merge's rewriting of the entries that cited this one of its references."""
-    rewrites = Entry.history.filter(
-        history_change_reason=merger.history_change_reason, history_date__gte=merger.history_date
-    )
-    meant = set(rewrites.values_list("pk", flat=True))
-    past = Entry.history.filter(id__in=rewrites.values("id")).values("id", "ref", "src", "proposed")
-    citing = {values["id"] for values in past if reference.key in cited_keys(values)}
-    _revert_last(Entry.objects.filter(pk__in=citing), lambda record: record.pk in meant, by, why)
-
-
-def _require_valid(thing: Any) -> None:
-    """What it points to may be gone or merged, and its name may be taken."""
-    unlinked = [field.name for field in thing._meta.fields if not (field.is_relation or field.unique)]
-    empty = [field.name for field in thing._meta.fields if getattr(thing, field.attname) is None]
+def _set_back(step: Step, by: User, why: str) -> None:
+    thing = step.thing or step.change.model(pk=step.change.after.id)
+    vars(thing).update(step.values)
+    # What it points to may be gone, and its name may be taken.
+    unchecked = [
+        each.name
+        for each in thing._meta.fields
+        if not (each.is_relation or each.unique) or getattr(thing, each.attname) is None
+    ]
     try:
-        thing.full_clean(exclude=[*unlinked, *empty])
+        thing.full_clean(exclude=unchecked)
     except ValidationError as error:
-        raise Refusal(f"This can no longer be reverted. {' '.join(error.messages)}") from error
-    if isinstance(thing, Reference) and thing.merged_into_id:
-        chained = Reference.objects.filter(pk=thing.merged_into_id, merged_into__isnull=False)
-        if chained.exists() or Reference.objects.filter(merged_into=thing.pk).exists():
-            raise Refusal("These references have been merged again since. Revert the later merge first.")
+        raise Refusal(f"This can no longer be undone. {' '.join(error.messages)}") from error
+    (edit_reference if isinstance(thing, Reference) else audit.change)(thing, by, why, **step.values)
 
 
-def obstacle(thing: Board | Dataset | Reference) -> str:
-    """Why it cannot be deleted; empty if it can."""
-    if isinstance(thing, Reference):
-        return use_of(thing)
-    if isinstance(thing, Dataset):
-        return "It has a board." if thing.boards.exists() else ""
-    used = thing.editions.exists() or Entry.history.filter(board=thing).exists()
-    return "It has truth or entries. Close it instead." if used else ""
+class _EntryGuard:
+    """Finds the values that set an entry back, and refuses those that would do harm by now."""
 
+    def __init__(self, action: Action) -> None:
+        touched = Entry.history.filter(action=action).values("id")
+        later = Entry.history.filter(id__in=touched, action__gt=action.pk, history_user=F("owner"))
+        self.revised_since = set(later.values_list("id", flat=True))
+        merged = Entry.objects.filter(state=State.MERGED, merged_into__in=touched).exclude(pk__in=touched)
+        self.standing_for_others = set(merged.values_list("merged_into", flat=True))
 
-def delete(thing: Board | Dataset | Reference, by: User, why: str) -> None:
-    with changing_tables():
-        if reason := obstacle(thing):
-            raise Refusal(f"“{thing}” cannot be deleted. {reason}")
-        vars(thing).update(_history_user=by, _change_reason=why)
-        thing.delete()
+    def values(self, step: Step) -> dict[str, Any]:
+        change, entry = step.change, step.thing
+        if not entry:
+            raise Refusal("It went with its owner's account.")
+        if step.transition is Transition.UPDATE_PAPERS:
+            return _values(step)
+        values = change.replaced(UNDOABLE[Entry])
+        if State.WITHDRAWN in (entry.state, values.get("state"), change.after.state):
+            raise Refusal("Only its owner can withdraw an entry or bring it back.")
+        if change.added and not step.transition.allows(entry):
+            raise Refusal("It is out of the table already.")
+        if change.added and entry.pk in self.standing_for_others:
+            raise Refusal("Other entries have been merged into it. Undo that first.")
+        self._check(entry, values, change)
+        return _values(step)
+
+    def _check(self, entry: Entry, values: dict[str, Any], change: Change) -> None:
+        by_owner = entry.owner_id is not None and change.after.history_user_id == entry.owner_id
+        revised = entry.pk in self.revised_since
+        # Otherwise text that nobody reviewed would get into the table.
+        if values.get("state") == State.LISTED and revised:
+            raise Refusal("Its owner has changed it since. Restore it, or approve it in the review queue.")
+        if values.get("proposed") and (by_owner or revised):
+            raise Refusal("That would bring back an edit that its owner has since dropped or replaced.")
+        is_reworded = entry.anonymous and values.keys() & SHOWN_ANONYMOUSLY
+        if is_reworded and (by_owner or not change.before.anonymous):
+            raise Refusal("Its owner's earlier wording could unmask this anonymous entry. Edit it instead.")
+        # The queue shows a new entry or an edit, never both.
+        if values.get("state", entry.state) == State.WAITING and values.get("proposed", entry.proposed):
+            raise Refusal("An entry cannot wait for review together with an edit of it. Hide it instead.")
+        if (kept := values.get("merged_into_id")) and not Entry.objects.listed().filter(pk=kept).exists():
+            raise Refusal("The entry into which it was merged is no longer in the table.")

@@ -118,7 +118,8 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "libraries": {
-                name: f"leaderboard.web.tags.{name}" for name in ("accounts", "comparison", "tables")
+                name: f"leaderboard.web.tags.{name}"
+                for name in ("accounts", "comparison", "own_entries", "tables")
             },
         },
     }

@@ -57,6 +57,7 @@ PAGES = {
     "GET /entries/{listed}/edit/": OWNER,
     "POST /entries/{listed}/edit/": (302, 404, 422, 404),
     "POST /entries/{listed}/withdraw/": OWNER_ACTS,
+    "POST /entries/{listed}/offer/": OWNER_ACTS,
     "POST /entries/{listed}/reveal/": OWNER_ACTS,
     "GET /account/": SIGNED_IN,
     "POST /account/tokens/{token}/revoke/": OWNER_ACTS,
@@ -138,6 +139,7 @@ ADMIN = {
     "GET /admin/leaderboard/": CURATORS_SENT_ON,
     "GET /admin/review/": CURATORS,
     "GET /admin/changes/": CURATORS,
+    "GET /admin/changes/{action}/undo/": CURATORS,
     "GET /admin/import/rows/": CURATORS,
     "GET /admin/import/bibtex/": CURATORS,
     "GET /admin/public-benchmarks/": CURATORS,
@@ -151,10 +153,6 @@ ADMIN = {
     **_model_pages("dataset", "dataset", delete=IN_USE),
     **_model_pages("submission", "private", add=NOT_EVEN_CURATORS),
     **_model_pages("user", "owner", add=NOT_EVEN_CURATORS),
-    **{
-        f"GET /admin/leaderboard/{model}/revert/{{{model}_record}}/": CURATORS
-        for model in ("entry", "reference", "board", "dataset")
-    },
 }
 
 ADDRESSES = PAGES | ACCOUNTS | API | ADMIN

@@ -52,9 +52,9 @@ class Curator:
     def edit(self, thing, **changes):
         return self.open_form(thing)(**changes)
 
-    def revert(self, record):
-        path = f"leaderboard/{record.instance_type._meta.model_name}/revert/{record.pk}/"
-        return self.post(path, confirmed="", why="A mistake")
+    def undo(self, record):
+        """Undo the action that left a history record."""
+        return self.post(f"changes/{record.action_id}/undo/", confirmed="", why="A mistake")
 
     def preview_truth(self, board, labels, **data):
         """The preview of a benchmark, or of a file's bytes, once the worker has read it."""

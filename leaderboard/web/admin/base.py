@@ -1,4 +1,4 @@
-"""The admin of anything that has a history: each write asks why, and can be reverted."""
+"""The admin of anything that has a history: each write asks why, and can be undone."""
 
 from functools import partial
 from typing import Any
@@ -6,19 +6,16 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.db import models
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import path, reverse
+from django.shortcuts import redirect
+from django.urls import reverse
 
 from leaderboard.core.audit import change, changing_tables
-from leaderboard.core.errors import Refusal
-from leaderboard.reports.audit_log import describe
-from leaderboard.services import undo
-from leaderboard.services.undo import revert
+from leaderboard.services import deletion
 
-from .confirmation import ask, page, why_field
+from .changes import log_page
+from .confirmation import ask, why_field
 
 WHY = ("This change", {"fields": ["why", "version"]})
 
@@ -94,23 +91,16 @@ class RecordedAdmin(ForCurators):
         return True
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return bool(obj) and not undo.obstacle(obj)
+        return bool(obj) and not deletion.obstacle_to_deleting(obj)
 
     def view_on_site(self, obj: Any) -> Any:
         return obj.get_absolute_url() if hasattr(obj, "get_absolute_url") else None
 
-    def get_urls(self) -> list[Any]:
-        view, name = (
-            self.admin_site.admin_view(self.revert_view),
-            f"leaderboard_{self.opts.model_name}_revert",
-        )
-        return [path("revert/<int:record_id>/", view, name=name), *super().get_urls()]
-
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         if request.method != "POST":
             return super().changeform_view(request, *args, **kwargs)
         # Nothing may change between the form's checks and its write.
-        with changing_tables():
+        with changing_tables(request.user):
             return super().changeform_view(request, *args, **kwargs)
 
     def save_model(self, request: Any, obj: Any, form: Any, stored: bool) -> None:
@@ -122,31 +112,17 @@ class RecordedAdmin(ForCurators):
     def delete_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
         if not (thing := self.get_object(request, object_id)):
             raise Http404
-        if reason := undo.obstacle(thing):
-            raise Refusal(f"“{thing}” cannot be deleted. {reason}")
-        act = partial(undo.delete, thing, request.user)
+        deletion.require_deletable(thing)
+        act = partial(deletion.delete, thing, request.user)
         back = reverse(f"admin:leaderboard_{self.opts.model_name}_changelist")
-        explanation = "You can revert this under Changes."
-        if asking := ask(request, f"Delete “{thing}”", act, back=back, explanation=explanation):
-            return asking
+        explanation = "You can undo this under Changes."
+        if question := ask(request, f"Delete “{thing}”", act, back=back, explanation=explanation):
+            return question
         messages.success(request, f"Deleted “{thing}”.")
         return redirect(back)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         records = self.model.history.filter(id=int(object_id[:18]) if object_id.isdecimal() else 0)
-        shown = Paginator(records.select_related("history_user").order_by("-history_id"), 50).get_page(
-            request.GET.get("page")
-        )
-        if not (changes := describe(list(shown))):
+        if not (latest := records.order_by("history_id").last()):
             raise Http404
-        return page(request, "changes", f"History of “{changes[0].name}”", changes=changes, page=shown)
-
-    def revert_view(self, request: Any, record_id: int) -> HttpResponse:
-        record = get_object_or_404(self.model.history.all(), pk=record_id)
-        [described] = describe([record])
-        act = partial(revert, record, request.user)
-        title = f"Revert a change to “{described.name}”"
-        if asking := ask(request, title, act, back=described.history_url, change=described):
-            return asking
-        messages.success(request, "Reverted.")
-        return redirect(described.history_url)
+        return log_page(request, f"History of “{latest.instance}”", [records])

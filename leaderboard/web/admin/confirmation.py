@@ -9,7 +9,7 @@ from django.db.models import Max, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.core.errors import Refusal
+from leaderboard.web.forms.refusals import attempt
 
 FOR_CURATORS = "Kept on record with your name. Only curators see it."
 FOR_OWNERS = "Kept on record with your name. The owner sees it and gets it by email; the public does not."
@@ -29,15 +29,6 @@ def page(request: HttpRequest, template: str, title: str, /, **context: object) 
     return render(request, f"admin/curation/{template}.html", context)
 
 
-def attempt(form: forms.BaseForm, act: Callable[..., Any]) -> Any:
-    """Call `act` with a valid form's values. A refusal becomes the form's error."""
-    try:
-        return act(**form.cleaned_data) if form.is_valid() else None
-    except Refusal as refusal:
-        form.add_error(None, refusal.message)
-        return None
-
-
 def ask(
     request: HttpRequest,
     title: str,
@@ -46,6 +37,7 @@ def ask(
     *,
     back: str,
     carried: Sequence[tuple[str, object]] = (),
+    template: str = "ask",
     **context: Any,
 ) -> HttpResponse | None:
     """The page that asks for `fields` and a reason, or None once `act` has been done with them."""
@@ -57,7 +49,7 @@ def ask(
     if form.is_valid():
         return None
     context |= {"form": form, "carried": carried, "back": back, "button": title.split()[0]}
-    return page(request, "ask", title, **context)
+    return page(request, template, title, **context)
 
 
 def _as_asked(request: HttpRequest, chosen: QuerySet[Any]) -> tuple[QuerySet[Any], int]:
@@ -72,12 +64,19 @@ def _as_asked(request: HttpRequest, chosen: QuerySet[Any]) -> tuple[QuerySet[Any
     return chosen.exclude(pk__in=history.filter(pk__gt=seen).values("id")), seen
 
 
+def choice_of_rows(request: HttpRequest) -> list[tuple[str, object]]:
+    """A list's action is posted to the list again, with these fields."""
+    names = ("action", "select_across", "_selected_action")
+    return [(name, value) for name in names for value in request.POST.getlist(name)]
+
+
 def in_bulk(
     request: Any,
     chosen: QuerySet[Any],
     verb: str,
     act: Callable[..., Sized],
     explanation: str,
+    warning: str = "",
     **fields: forms.Field,
 ) -> HttpResponse | None:
     """A list's action: `act(chosen, by=, why=, **fields)` returns those that it changed."""
@@ -88,22 +87,21 @@ def in_bulk(
     def act_and_report(**values: object) -> None:
         done = len(act(unchanged, by=request.user, **values))
         if not done or done < count - ("kept" in values):
-            rest = "The rest had been changed meanwhile, or it does not apply to them."
+            rest = "The rest were so already, had been changed meanwhile, or are in another state."
             messages.warning(request, f"Changed {done:,} of {things}. {rest}")
         else:
             messages.success(request, f"Done: {verb.lower()} {things}.")
 
     named = [*chosen[:MOST_NAMED], *([f"and {count - MOST_NAMED:,} more"] if count > MOST_NAMED else [])]
-    # A list's action is posted to the list again, with the same choice of rows.
-    choice = ("action", "select_across", "_selected_action")
     return ask(
         request,
         f"{verb} {things}",
         act_and_report,
         fields,
         back=request.get_full_path(),
-        carried=[("seen", seen), *((name, value) for name in choice for value in request.POST.getlist(name))],
+        carried=[("seen", seen), *choice_of_rows(request)],
         explanation=explanation,
+        warning=warning,
         named=[] if "kept" in fields else named,
     )
 

@@ -6,12 +6,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Board, Entry, User
-from leaderboard.reports.rows import rows_for
-from leaderboard.services import entries, undo
+from leaderboard.models import Action, Board, Entry, User
+from leaderboard.models.entries import SETUP
+from leaderboard.reports.rows import result_cells
+from leaderboard.services import curation, undo
+from leaderboard.services.lifecycle import Transition, apply
 
 from .base import WHY, RecordedAdmin
-from .confirmation import FOR_OWNERS, in_bulk, kept_field, page, why_field
+from .changes import confirm_undo
+from .confirmation import FOR_OWNERS, choice_of_rows, in_bulk, kept_field, page, why_field
 from .entry_forms import citation_fields, entry_form
 
 MOST_MERGED = 50
@@ -19,7 +22,7 @@ MOST_MERGED = 50
 
 def _main_result(entry: Entry) -> str:
     metric = entry.board.protocol.metric(entry.board.protocol.main_metric)
-    return f"{metric.heading} {metric.format(entry.main_figure)}"
+    return f"{metric.heading} {metric.format(entry.figures.get(metric.key))}"
 
 
 def _in_words(entry: Entry) -> str:
@@ -36,7 +39,7 @@ def _in_words(entry: Entry) -> str:
 def _set_given(chosen: Any, by: User, why: str, **values: object) -> list[Entry]:
     if not (given := {name: value for name, value in values.items() if value not in ("", None)}):
         raise Refusal("Fill in at least one field.")
-    return entries.edit(chosen, by, why, given)
+    return curation.edit(chosen, by, why, given)
 
 
 class EntryAdmin(RecordedAdmin):
@@ -44,7 +47,7 @@ class EntryAdmin(RecordedAdmin):
     list_filter = ["board", "state", "origin", "anonymous"]
     search_fields = ["method", "authors", "ref", "src", "owner__email"]
     ordering = ["-id"]
-    actions = ["edit", "annotate", "hide", "restore", "merge", "revert_latest"]
+    actions = ["edit", "annotate", "hide", "restore", "merge", "disqualify", "revert_latest"]
     readonly_fields = [
         "board",
         "standing",
@@ -72,21 +75,25 @@ class EntryAdmin(RecordedAdmin):
 
     @admin.display(description="State", ordering="state")
     def standing(self, entry: Entry) -> str:
-        remarks = {
-            "anonymously": entry.anonymous,
-            "edit waiting": entry.proposed,
-            "no present score": entry.stale,
-        }
-        return ", ".join([entry.get_state_display(), *(text for text, holds in remarks.items() if holds)])
+        return entry.standing
 
     @admin.display(description="Scored here")
-    def scored_figures(self, entry: Entry) -> str:
-        [row] = rows_for([entry], entry.board.protocol)
-        return ", ".join(f"{cell.metric.heading} {cell.text}" for cell in row.cells)
+    def scored_figures(self, entry: Any) -> str:
+        evaluation = entry.submission.listed_evaluation
+        figures = (
+            f"{cell.metric.name} {cell.text}" for cell in result_cells(entry.board.protocol, evaluation)
+        )
+        return f"{', '.join(figures)} ({evaluation.get_part_display()})"
 
     @admin.display(description="No longer fits")
     def rescore_error(self, entry: Any) -> str:
         return entry.submission.rescore_error or "It is being rescored."
+
+    def write(self, entry: Entry, by: User, why: str, **values: object) -> None:  # type: ignore[override]
+        if entry.pk:
+            curation.edit(Entry.objects.filter(pk=entry.pk), by, why, values)
+        else:
+            apply(Transition.ADD, [entry], by, why, **values)
 
     def _board(self, request: HttpRequest, entry: Entry | None) -> Board:
         return entry.board if entry else get_object_or_404(Board, slug=request.GET.get("to", ""))
@@ -108,18 +115,19 @@ class EntryAdmin(RecordedAdmin):
         scored = {"fields": ["scored_figures", *(["rescore_error"] if obj and obj.stale else [])]}
         return [
             (None, {"fields": [*(facts if obj else []), "method", "ref", "src"]}),
-            ("Figures", scored if obj and obj.evaluation_id else figures),
+            ("Figures", scored if obj and obj.submission_id else figures),
+            ("Set-up", {"fields": SETUP}),
             ("Details", {"fields": ["authors", "description", "code_url", "outside_data", "note"]}),
             WHY,
         ]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        form = entry_form(self._board(request, obj), reported=not (obj and obj.evaluation_id))
+        form = entry_form(self._board(request, obj), reported=not (obj and obj.submission_id))
         return super().get_form(request, obj, change, **kwargs, form=form)
 
     @admin.action(description="Edit")
     def edit(self, request: HttpRequest, chosen: Any) -> Any:
-        fields = {**citation_fields(), **forms.fields_for_model(Entry, ["outside_data"])}
+        fields = {**citation_fields(), **forms.fields_for_model(Entry, [*SETUP, "outside_data"])}
         return in_bulk(
             request, chosen, "Edit", _set_given, "A field that you leave empty stays as it is.", **fields
         )
@@ -127,7 +135,7 @@ class EntryAdmin(RecordedAdmin):
     @admin.action(description="Annotate")
     def annotate(self, request: HttpRequest, chosen: Any) -> Any:
         def act(chosen: Any, by: User, why: str, note: str) -> list[Entry]:
-            return entries.edit(chosen, by, why, {"note": note})
+            return curation.edit(chosen, by, why, {"note": note})
 
         explanation = (
             "The note is a public footnote, and replaces any that a row has. An empty one removes it."
@@ -144,14 +152,20 @@ class EntryAdmin(RecordedAdmin):
     @admin.action(description="Hide")
     def hide(self, request: HttpRequest, chosen: Any) -> Any:
         explanation = "A hidden entry leaves today's table. Past tables keep it, and you can restore it."
-        return in_bulk(request, chosen, "Hide", entries.hide, explanation, why=why_field(FOR_OWNERS))
+        merged = ", ".join(
+            f"{entry} (no. {entry.pk})" for entry in curation.merged_into(chosen)[:MOST_MERGED]
+        )
+        warning = merged and (
+            f"These were merged into what you hide, and stay out unless you restore them: {merged}."
+        )
+        return in_bulk(
+            request, chosen, "Hide", curation.hide, explanation, warning, why=why_field(FOR_OWNERS)
+        )
 
     @admin.action(description="Restore")
     def restore(self, request: HttpRequest, chosen: Any) -> Any:
-        explanation = (
-            "A hidden, merged or declined entry returns to its table or, if unapproved, to the queue."
-        )
-        return in_bulk(request, chosen, "Restore", entries.restore, explanation)
+        explanation = "What a curator took out returns to its table or, if unapproved, to the queue."
+        return in_bulk(request, chosen, "Restore", curation.restore, explanation)
 
     @admin.action(description="Merge duplicates")
     def merge(self, request: HttpRequest, chosen: Any) -> Any:
@@ -159,9 +173,28 @@ class EntryAdmin(RecordedAdmin):
             return self.message_user(request, f"Tick 2 to {MOST_MERGED} entries to merge.", "error")
         explanation = "The others leave the table, and their addresses lead to the one that you keep."
         fields = {"kept": kept_field(chosen, _in_words), "why": why_field(FOR_OWNERS)}
-        return in_bulk(request, chosen, "Merge", entries.merge, explanation, **fields)
+        return in_bulk(request, chosen, "Merge", curation.merge, explanation, **fields)
 
-    @admin.action(description="Revert the last change by a curator")
-    def revert_latest(self, request: HttpRequest, chosen: Any) -> Any:
-        explanation = "Each entry's last change by a curator is undone. A row that a curator added is hidden."
-        return in_bulk(request, chosen, "Revert", undo.revert_latest, explanation)
+    @admin.action(description="Disqualify from a challenge")
+    def disqualify(self, request: HttpRequest, chosen: Any) -> Any:
+        explanation = "A disqualified entry loses its place in its challenge. “Restore” gives it back."
+        why = why_field("Public: it stands in the ranking, and the participant gets it by email.")
+        entered = chosen.filter(board__closes__isnull=False)
+        if not entered:
+            return self.message_user(
+                request, "None of these is on a challenge's board. Hide them instead.", "error"
+            )
+        return in_bulk(request, entered, "Disqualify", curation.disqualify, explanation, why=why)
+
+    @admin.action(description="Undo the last action by a curator")
+    def revert_latest(self, request: Any, chosen: Any) -> Any:
+        # The page names the action, so that a later one is never undone in its place.
+        named = request.POST.get("undoing", "")[:18]
+        action = get_object_or_404(Action, pk=named) if named.isdecimal() else undo.last_action_on(chosen)
+        if not action:
+            return self.message_user(request, "No curator has changed these entries.", "warning")
+        if action.undoes:
+            message = "The last action on these has been undone already. See their history for others."
+            return self.message_user(request, message)
+        carried = [("undoing", action.pk), *choice_of_rows(request)]
+        return confirm_undo(request, action, request.get_full_path(), carried)

@@ -41,7 +41,7 @@ class ReportedForm(RecordedForm):
         self.initial = {**self.initial, **as_typed(self.board.protocol, self.instance.printed)}
         if not self.instance.pk:
             self.instance.board = self.board
-            self.instance.origin, self.instance.state = Entry.Origin.REPORTED, Entry.State.LISTED
+            self.instance.origin = Entry.Origin.REPORTED
 
     def clean(self) -> dict[str, Any]:
         printed = self.cleaned_data["printed"] = clean_figures(self, self.board)

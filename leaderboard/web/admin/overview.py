@@ -1,18 +1,13 @@
-"""What needs doing, and what has been done."""
+"""What needs doing."""
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
 
 from leaderboard.models import Board, Edition, Entry
-from leaderboard.reports.audit_log import RECORDED, describe
 from leaderboard.services.queue import rescoring
 from leaderboard.services.references import duplicated
 from leaderboard.services.review import awaiting_review
-
-from .confirmation import page
 
 
 def to_do() -> dict[str, Any]:
@@ -27,12 +22,3 @@ def to_do() -> dict[str, Any]:
         "rescoring": [(edition, *rescoring.progress(edition)) for edition in moving],
         "boards": [(board, listed.get(board.pk, 0)) for board in Board.objects.with_editions()],
     }
-
-
-def changes(request: HttpRequest) -> HttpResponse:
-    kind = request.GET["of"] if request.GET.get("of") in RECORDED else "entries"
-    records = RECORDED[kind].history.select_related("history_user").order_by("-history_id")
-    shown = Paginator(records, 50).get_page(request.GET.get("page"))
-    return page(
-        request, "changes", "Changes", changes=describe(list(shown)), page=shown, kinds=RECORDED, kind=kind
-    )

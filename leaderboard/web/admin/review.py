@@ -1,5 +1,6 @@
 """The review queue."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -9,9 +10,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from leaderboard.core.audit import values_of
-from leaderboard.models import Entry
-from leaderboard.reports.differences import differences
-from leaderboard.reports.rows import rows_by_id
+from leaderboard.core.errors import Refusal
+from leaderboard.models import Entry, Evaluation
+from leaderboard.models.entries import DESCRIPTIVE
+from leaderboard.reports.differences import Difference, differences
+from leaderboard.reports.rows import result_cells, rows_by_id
 from leaderboard.services import review
 from leaderboard.web.requests import SignedInRequest
 
@@ -31,45 +34,59 @@ def _decide(request: SignedInRequest) -> bool:
             request, "Give the owner a reason for declining." if fingerprints else "Tick an entry first."
         )
         return False
-    done = (
-        review.approve(fingerprints, request.user)
-        if approving
-        else review.decline(fingerprints, request.user, reason)
-    )
+    decide = review.approve if approving else partial(review.decline, reason=reason)
+    try:
+        done = decide(fingerprints, request.user)
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+        return False
     if done:
         what = f"“{done[0].method}”" if len(done) == 1 else f"{len(done)} entries"
         messages.success(request, f"{'Approved' if approving else 'Declined'} {what}.")
     if missed := len(fingerprints) - len(done):
-        messages.warning(request, f"{missed} changed after you loaded the page, and so was left as it is.")
+        rest = "had been decided or changed after you loaded the page"
+        messages.warning(
+            request, f"{missed} of {len(fingerprints)} {rest}. The queue shows what still waits."
+        )
     return True
 
 
 def _cards(entries: list[Entry]) -> list[dict[str, Any]]:
     # The method and the figures head each card.
-    text = [name for name in review.OWNERS_TEXT if name not in ("method", "printed")]
-    pairs: list[Any] = [
-        (values_of(entry, entry.proposed), entry.proposed) if entry.proposed else ({}, values_of(entry, text))
+    versions: list[Any] = [
+        (entry, values_of(entry, entry.proposed), entry.proposed)
+        if entry.proposed
+        else (entry, {}, values_of(entry, DESCRIPTIVE))
         for entry in entries
     ]
     listed = Entry.objects.listed().annotate(name=Lower("method"))
     namesakes = listed.filter(name__in=[entry.method.lower() for entry in entries])
     taken, rows = set(namesakes.values_list("board", "name")), rows_by_id(entries)
-    return [
-        {
+    # Curators see the figures that the row would show, which its owner may not know yet.
+    light = Evaluation.objects.select_related("truth").defer("statistics", "retrieval")
+    results = light.in_bulk([entry.submission.listed_evaluation_id for entry in entries if entry.submission])
+    verdicts = review.last_verdicts(entries)
+
+    def card(entry: Entry, found: list[Difference]) -> dict[str, Any]:
+        result = entry.submission and results.get(entry.submission.listed_evaluation_id)
+        cells = result_cells(entry.board.protocol, result) if result else rows[entry.pk].cells
+        return {
             "entry": entry,
             "fingerprint": review.fingerprint(entry),
-            "cells": rows[entry.pk].cells,
+            "result": result,
+            "cells": [cell for cell in cells if cell.value is not None],
             "differences": found,
             "namesake": not entry.proposed and (entry.board_id, entry.method.lower()) in taken,
+            "earlier": verdicts.get(entry.pk),
         }
-        for entry, found in zip(entries, differences(Entry, pairs), strict=True)
-    ]
+
+    return list(map(card, entries, differences(versions)))
 
 
 def queue(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST" and _decide(request):
         return redirect("admin:review")
-    waiting = review.awaiting_review().select_related("board", "owner").order_by("id")
+    waiting = review.awaiting_review().select_related("board", "owner", "submission").order_by("id")
     if (one := request.GET.get("entry", "")[:18]).isdecimal():
         waiting = waiting.filter(pk=one)
     shown = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))

@@ -7,8 +7,9 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from leaderboard.models import Board, Dataset, Entry, Reference, Submission, User
+from leaderboard.web.repeats import once
 
-from . import imports, overview, review, truth
+from . import changes, imports, overview, review, truth
 from .boards import BoardAdmin, DatasetAdmin
 from .entries import EntryAdmin
 from .public_benchmarks import public_benchmarks
@@ -25,7 +26,8 @@ class CurationSite(admin.AdminSite):
     def get_urls(self) -> list[Any]:
         pages: list[tuple[str, Any, str]] = [
             ("review/", review.queue, "review"),
-            ("changes/", overview.changes, "changes"),
+            ("changes/", changes.changes, "changes"),
+            ("changes/<int:pk>/undo/", changes.undo_page, "undo"),
             ("import/rows/", imports.rows, "import_rows"),
             ("import/bibtex/", imports.bibtex, "import_bibtex"),
             ("public-benchmarks/", public_benchmarks, "public_benchmarks"),
@@ -35,6 +37,9 @@ class CurationSite(admin.AdminSite):
         ]
         own = [path(route, self.admin_view(view), name=name) for route, view, name in pages]
         return [*own, *super().get_urls()]
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(once(view), cacheable)
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().index(request, overview.to_do())

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 from pydantic import ConfigDict
@@ -12,8 +12,8 @@ from leaderboard.core.disclosure import public_notices
 from leaderboard.core.errors import Refusal, invalid
 from leaderboard.models import Board, Entry
 from leaderboard.reports.rows import rows_by_id
-from leaderboard.services.entries import publish, revise, withdraw
-from leaderboard.web.forms.entries import DetailsForm, current_details
+from leaderboard.services.entries import entry_for, publish, revise, withdraw
+from leaderboard.web.forms.entries import TEXT, DetailsForm, current_details
 from leaderboard.web.forms.proposals import ProposalForm, edit_form, propose
 from leaderboard.web.requests import SignedInRequest
 
@@ -36,6 +36,9 @@ class Details(Schema):
     description: str | None = None
     code_url: str | None = None
     outside_data: bool | None = Field(None, description="Whether outside training data was used.")
+    features: str | None = Field(None, description="Features or backbone, such as ResNet-101.")
+    input_size: str | int | None = Field(None, description="In pixels, such as 448.")
+    pretraining: str | None = Field(None, description="Pre-training data, such as ImageNet-21k.")
     bibtex: str | None = Field(None, description="The paper. Or give the paper_ fields.")
     paper_title: str | None = None
     paper_authors: str | None = None
@@ -60,6 +63,12 @@ def typed(details: Details | None) -> dict[str, Any]:
     return {**data.pop("figures", {}), **data}
 
 
+def edits(form: DetailsForm, details: Details | None) -> dict[str, Any]:
+    """What the request names. The rest only filled the form, and may have been changed meanwhile."""
+    left_out = set(TEXT) - typed(details).keys()
+    return {name: value for name, value in form.details().items() if name not in left_out}
+
+
 def checked(form: F, details: Details | None) -> F:
     if unknown := sorted(typed(details).keys() - form.fields.keys()):
         fields = {name: ["This entry has no such field."] for name in unknown}
@@ -75,6 +84,7 @@ router = Router(tags=["Entries"])
 class Review(Schema):
     state: str = Field(description=f"One of {', '.join(Entry.State.values)}.")
     verdict: str = Field(description="A curator's reason.")
+    edit_declined: bool = Field(description="The verdict is on your last edit, which was dropped.")
     proposed: dict[str, Any] | None = Field(description="Your edit, while it waits for review.")
     stale: bool = Field(description="Out of the table, for want of a score under the present truth.")
     submission: UUID | None = Field(validation_alias="submission_id")
@@ -103,27 +113,28 @@ def entries_json(request: HttpRequest, ids: list[int]) -> list[dict[str, Any]]:
             "notices": public_notices(entry),
             "own": entry if request.user.is_authenticated and entry.owner_id == request.user.pk else None,
         }
-        for entry in (entries[pk] for pk in ids)
+        for entry in (entries[pk] for pk in ids if pk in entries)
     ]
 
 
 def entry_json(request: HttpRequest, entry: Entry) -> dict[str, Any]:
-    return entries_json(request, [entry.pk])[0]
+    if not (found := entries_json(request, [entry.pk])):
+        # It has just gone with its owner's account.
+        raise Http404
+    return found[0]
 
 
 @router.post("/submissions/{id}/publish", response=answers(EntryOut))
 def publish_submission(request: SignedInRequest, id: UUID, details: Details | None = None) -> Any:
     """Add a scored result to its table or, on a board with review, to the queue. Every detail is optional."""
     submission = get_object_or_404(request.user.submissions, pk=id)
-    entry = getattr(submission, "entry", None)
-    current = current_details(entry) if entry else {"method": submission.method}
-    form = checked(DetailsForm({**current, **typed(details)}), details)
-    return entry_json(request, publish(submission, request.user, form.details()))
+    form = checked(DetailsForm({**current_details(entry_for(submission)), **typed(details)}), details)
+    return entry_json(request, publish(submission, request.user, edits(form, details)))
 
 
 @router.post("/boards/{slug}/entries", response=answers(EntryOut, 201))
 def propose_entry(request: SignedInRequest, slug: str, details: Details) -> Any:
-    """Propose a result that a paper reports. It needs a method, the paper and at least one figure."""
+    """Propose a result that a paper reports. It needs a method, the paper and a figure, and is reviewed."""
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     form = checked(ProposalForm(board, typed(details)), details)
     return Status(201, entry_json(request, propose(board, request.user, form)))
@@ -147,10 +158,10 @@ def edit_entry(request: SignedInRequest, id: int, details: Details) -> Any:
     """Edit or reveal your entry. On a board with review, new text shows once a curator approves it."""
     entry = get_object_or_404(request.user.entries, pk=id)
     form = checked(edit_form(entry, {**edit_form(entry).initial, **typed(details)}), details)
-    return entry_json(request, revise(entry, request.user, form.details()))
+    return entry_json(request, revise(entry, request.user, edits(form, details)))
 
 
 @router.post("/entries/{int:id}/withdraw", response=answers(EntryOut))
 def withdraw_entry(request: SignedInRequest, id: int) -> Any:
-    """Take your entry out of its table. This refunds no quota."""
+    """Take your entry out of its table. This refunds no quota, and the board's history keeps the row."""
     return entry_json(request, withdraw(get_object_or_404(request.user.entries, pk=id), request.user))

@@ -7,7 +7,7 @@ from leaderboard.models import Entry, User
 from leaderboard.services import entries
 from leaderboard.services.account_deletion import delete_account
 from leaderboard.services.accounts import appoint
-from leaderboard.services.entries import merge
+from leaderboard.services.curation import merge
 from leaderboard.services.truth import import_truth
 from tests.support.making import make_entry, make_result, make_user, work_off
 from tests.support.tables import methods, report

@@ -25,8 +25,8 @@ def test_any_edit_can_be_reverted(admin, client, find, changes):
     admin.edit(thing, **changes)
     assert stored.get() != original
     history = admin.get(f"leaderboard/{thing._meta.model_name}/{thing.pk}/history/").text
-    assert f"revert/{last_change(thing).pk}/" in history
-    admin.revert(last_change(thing))
+    assert f"changes/{last_change(thing).action_id}/undo/" in history
+    admin.undo(last_change(thing))
     assert stored.get() == original
     assert client.get("/api/v1/boards/corel5k").json() == before
 
@@ -38,8 +38,8 @@ def test_a_revert_keeps_later_changes_and_refuses_to_overwrite_them(admin, user,
     admin.edit(entry, method="Third")
     third = last_change(entry)
     admin.edit(entry, note="Later")
-    assert "changed again since" in admin.revert(second).text
-    admin.revert(third)
+    assert "changed again since" in admin.undo(second).text
+    admin.undo(third)
     assert (fresh(entry).method, fresh(entry).note) == ("Second", "Later")
 
 
@@ -51,14 +51,14 @@ def test_a_revert_leaves_evaluation_and_anonymity_alone(admin, user, hidden):
     work_off()
     rescored = fresh(entry).evaluation_id
     assert rescored != entry.evaluation_id
-    assert "nothing that a curator may undo" in admin.revert(last_change(entry)).text
-    admin.revert(edit)
+    assert "nothing that a curator may undo" in admin.undo(last_change(entry)).text
+    admin.undo(edit)
     assert (fresh(entry).evaluation_id, fresh(entry).anonymous, fresh(entry).authors) == (rescored, True, "")
 
 
 def test_a_revert_does_not_undo_a_withdrawal(admin, user, sandbox):
     entry = entries.withdraw(make_entry(user, sandbox), user)
-    assert "Only its owner" in admin.revert(last_change(entry)).text
+    assert "Only its owner" in admin.undo(last_change(entry)).text
     assert fresh(entry).state == "withdrawn"
 
 
@@ -67,17 +67,17 @@ def test_no_revert_brings_back_a_deleted_account(admin, user, sandbox):
     admin.edit(entry, authors="Ada Byron")
     delete_account(user, user.email, withdraw=False)
     for record in entry.history.exclude(history_type="+"):
-        admin.revert(record)
+        admin.undo(record)
     assert (fresh(entry).authors, fresh(entry).owner) == ("", None)
 
 
 def test_a_revert_does_not_list_unreviewed_text(admin, user, reviewed):
     entry = make_entry(user, reviewed)
     admin.approve_all()
-    admin.revert(last_change(entry))
+    admin.undo(last_change(entry))
     unapproval = last_change(entry)
     entries.revise(entry, user, {"description": "Buy pills"})
-    admin.revert(unapproval)
+    admin.undo(unapproval)
     assert fresh(entry).state == "waiting"
 
 
@@ -93,7 +93,7 @@ def test_a_second_click_does_not_revert_the_revert(admin, user, sandbox):
     admin.act("hide", entry)
     confirm = admin.open_action("revert_latest", entry)
     confirm()
-    assert "Changed 0 of 1 entry" in confirm().text
+    assert "undone already" in confirm().text
     assert fresh(entry).state == "listed"
 
 
@@ -109,7 +109,7 @@ def test_a_dismissed_curators_change_is_the_one_reverted(admin, user, sandbox):
 def test_a_revert_does_not_bring_back_a_name_given_up_for_anonymity(admin, user, sandbox):
     entry = make_entry(user, sandbox, "ByronNet")
     entries.revise(entry, user, {"method": "Blind", "anonymous": True})
-    assert "could unmask" in admin.revert(last_change(entry)).text
+    assert "could unmask" in admin.undo(last_change(entry)).text
     assert fresh(entry).method == "Blind"
 
 
@@ -118,7 +118,7 @@ def test_a_revert_does_not_queue_an_edit_that_its_owner_took_back(admin, user, r
     admin.approve_all()
     entries.revise(entry, user, {"method": "Regretted"})
     entries.revise(entry, user, {"method": "Old"})
-    assert "dropped or replaced" in admin.revert(last_change(entry)).text
+    assert "dropped or replaced" in admin.undo(last_change(entry)).text
     assert admin.fingerprints() == []
 
 
@@ -127,7 +127,7 @@ def test_a_new_entry_never_waits_disguised_as_an_edit(admin, user, reviewed):
     admin.approve_all()
     approval = last_change(entry)
     entries.revise(entry, user, {"method": "New"})
-    assert "together with an edit" in admin.revert(approval).text
+    assert "together with an edit" in admin.undo(approval).text
 
 
 def test_a_revert_does_not_merge_two_entries_into_each_other(admin, user, sandbox):
@@ -136,5 +136,5 @@ def test_a_revert_does_not_merge_two_entries_into_each_other(admin, user, sandbo
     admin.act("restore", one)
     restoring = last_change(one)
     admin.act("merge", one, other, kept=one.pk)
-    assert "no longer in the table" in admin.revert(restoring).text
+    assert "no longer in the table" in admin.undo(restoring).text
     assert fresh(one).is_listed

@@ -77,13 +77,8 @@ def planted(curator, caplog, django_capture_on_commit_callbacks):
         }
         import_truth(board, "default", truth(2), hidden=True, why="Corrected")
         work_off()
-    for model, thing in {
-        "entry": listed,
-        "reference": paper,
-        "board": board,
-        "dataset": board.dataset,
-    }.items():
-        ids |= {model: thing.pk, f"{model}_record": thing.history.earliest().pk}
+    ids |= {"entry": listed.pk, "reference": paper.pk, "board": board.pk, "dataset": board.dataset_id}
+    ids["action"] = listed.history.earliest().action_id
     return ids, dict(zip(ROLES, (None, make_user(), owner, curator), strict=True))
 
 

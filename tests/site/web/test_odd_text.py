@@ -55,4 +55,4 @@ def test_what_is_no_number_is_no_figure(user, figure):
 
 def test_the_api_takes_the_address_that_the_filter_form_makes(client):
     query = "q=&origin=&year_from=2014&year_to=&outside_data=&show=&as_of="
-    assert client.get(f"/api/v1/boards/corel5k?{query}").json()["count"] == 1
+    assert client.get(f"/api/v1/boards/corel5k?{query}").json()["count"] == 10

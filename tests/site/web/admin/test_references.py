@@ -93,7 +93,7 @@ def test_merging_rewrites_entries_and_waiting_edits_and_can_be_reverted(admin, u
     assert fresh(editing).proposed == {"ref": "mori1999"}
     assert by_key(["mori1998"]) == {"mori1998": kept}
     assert len(admin.fingerprints()) == 1
-    admin.revert(last_change(double))
+    admin.undo(last_change(double))
     assert (fresh(citing).ref, fresh(double).merged_into) == ("mori1998", None)
 
 
@@ -109,24 +109,26 @@ def test_an_unused_reference_is_deleted_and_can_be_brought_back(admin, double):
     admin.post(f"leaderboard/reference/{double.pk}/delete/", confirmed="", why="Unused")
     assert not Reference.objects.filter(key="mori1998")
     assert "Unused" in admin.get("changes/?of=references").text
-    admin.revert(last_change(double))
+    admin.undo(last_change(double))
     assert fresh(double).title == double.title
 
 
-def test_taking_one_reference_out_of_a_merge_leaves_the_others_in(admin, user, sandbox, double):
+def test_a_merge_of_several_references_is_undone_as_a_whole(admin, user, sandbox, double):
     kept = Reference.objects.get(key="mori1999")
     third = Reference.objects.create(key="mori1997", title="Another", authors="Mori", year=1997)
     entries = [make_entry(user, sandbox, ref=paper.key) for paper in (double, third)]
     admin.act("merge", kept, double, third, kept=kept.pk)
-    admin.revert(last_change(third))
-    assert [fresh(entry).ref for entry in entries] == ["mori1999", "mori1997"]
+    admin.undo(last_change(third))
+    assert [fresh(entry).ref for entry in entries] == ["mori1998", "mori1997"]
 
 
 def test_a_merged_reference_stays_off_the_public_list_when_its_key_returns(admin, user, sandbox, double):
     kept = Reference.objects.create(key="mori1997", title="Another", authors="Mori", year=1997)
     entry = make_entry(user, sandbox, ref="mori1998")
+    admin.edit(entry, ref="")
+    edit = last_change(entry)
     admin.act("merge", kept, double, kept=kept.pk)
-    admin.revert(last_change(entry))
+    admin.undo(edit)
     assert fresh(entry).ref == "mori1998"
     assert {kept, double} & set(cited_publicly()) == {kept}
 

@@ -121,9 +121,11 @@ def test_an_anonymous_entry_quotes_nothing_from_inside_its_file(user, sandbox, c
     assert not any("byron_lab" in client.get(address).text for address in addresses)
 
 
-def test_past_tables_do_not_keep_the_year_of_an_anonymous_entrys_paper(user, sandbox):
-    entry = entries.revise(make_entry(user, sandbox, ref="mori1999"), user, {"anonymous": True})
-    assert set(entry.history.values_list("year", flat=True)) == {entry.created.year}
+def test_going_anonymous_rewrites_no_history(user, sandbox):
+    entry = make_entry(user, sandbox, ref="mori1999")
+    before = entry.history.values().get()
+    entries.revise(entry, user, {"anonymous": True})
+    assert (entry.year, entry.history.values().earliest("history_id")) == (entry.created.year, before)
 
 
 def test_only_new_text_sends_a_declined_entry_back_to_review(user, curator, reviewed):

@@ -12,6 +12,8 @@ from .audit import recorded_history
 from .challenges import ChallengeSettings
 from .fields import validate_link
 
+DEFAULT_EDITION = "default"
+
 
 class Dataset(models.Model):
     name = models.CharField(max_length=100, unique=True)
@@ -161,6 +163,11 @@ class Edition(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it is a board's usual only edition, whose name tells a reader nothing."""
+        return self.name == DEFAULT_EDITION
 
     @property
     def current(self) -> "TruthVersion":

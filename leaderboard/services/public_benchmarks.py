@@ -8,6 +8,7 @@ from django.conf import settings
 from leaderboard.core.background import background
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Task, User
+from leaderboard.models.boards import DEFAULT_EDITION
 from scoring.benchmarks.public import ORIGIN, PUBLIC_BENCHMARKS
 from scoring.errors import DownloadError
 
@@ -46,7 +47,7 @@ class Place:
 
 
 def place_of(name: str) -> Place:
-    slug, edition_name = EDITIONS.get(name, (name, truth.DEFAULT_EDITION))
+    slug, edition_name = EDITIONS.get(name, (name, DEFAULT_EDITION))
     return Place(name, published_board(slug, PUBLIC_BENCHMARKS[name].protocol), edition_name)
 
 

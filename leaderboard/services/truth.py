@@ -17,7 +17,6 @@ from scoring.benchmarks.model import Benchmark
 from .queue import rescoring
 from .truth_parts import divide, require_may_hold_back
 
-DEFAULT_EDITION = "default"
 CHANGED_MEANWHILE = (
     "The edition's truth has changed meanwhile, so nothing was done. Look at it, and start again."
 )

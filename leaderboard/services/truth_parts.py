@@ -3,14 +3,16 @@
 Anybody may have learned the labels of an image that has given feedback, so it is never held back afterwards.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from django.db.models import QuerySet
 
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Edition, Entry, Part, TruthVersion
-from scoring.benchmarks.model import Benchmark, Mask
+from scoring.benchmarks.model import Benchmark
 
 from .queue.rescoring import awaited_uploads
 
@@ -27,7 +29,7 @@ def usual_share(board: Board, edition: Edition | None) -> float:
     """The share that hidden truth gets unless a curator gives one."""
     if edition and edition.latest.hidden:
         return edition.latest.feedback_share
-    if versions := _versions_with_parts(edition):
+    if versions := _own_versions(edition):
         return versions[0].feedback_share
     # Reported rows are figures of the whole test set, with which those of a part cannot be compared.
     reported = Entry.objects.listed().filter(board__slug=board.slug, origin=Entry.Origin.REPORTED)
@@ -38,9 +40,16 @@ def divide(
     benchmark: Benchmark, board: Board, edition: Edition | None, share: float | None
 ) -> tuple[Benchmark, int]:
     """The benchmark with its own parts, or else its edition's, and how many feedback images it holds back."""
-    was_feedback, is_new = _earlier_parts(benchmark, edition)
+    names, own, usual = benchmark.test.names, _own_versions(edition), usual_share(board, edition)
+    known = _earlier_parts(names, own, {})
+    was_feedback = np.array([known.get(name, False) for name in names])
     if benchmark.feedback is None:
-        benchmark = _draw(benchmark, was_feedback, is_new, share, usual_share(board, edition))
+        # A share that a form has shown in whole percent is still the same share.
+        keep = share is None or bool(own and usual and round(100 * share) == round(100 * usual))
+        if wanted := usual if keep else share:
+            # Or one edition's feedback would give away what another holds back of the same images.
+            related = _with_parts().filter(edition__board__dataset=board.dataset_id).exclude(edition=edition)
+            benchmark = _draw(benchmark, _earlier_parts(names, related, known), wanted, keep=keep)
     elif share is not None:
         raise Refusal("These labels come with test-parts.csv, which sets the parts. Give no feedback share.")
     elif not _is_scorable(benchmark):
@@ -54,24 +63,24 @@ def require_may_hold_back(edition: Edition | None, moved: int) -> None:
     if edition and moved and (edition.versions.filter(gave_feedback=True) or awaited_uploads(edition)):
         raise Refusal(
             f"This would hold back {moved:,} of the images that have given feedback, whose labels may have "
-            "been learned. Keep the feedback part at least as it is, or add a new edition."
+            "been learned. Keep the feedback part at least as it is."
         )
 
 
-def _draw(
-    benchmark: Benchmark, was_feedback: Mask, is_new: Mask, share: float | None, usual: float
-) -> Benchmark:
-    """With a feedback part of the wanted share, which differs as little as it can from the earlier one."""
-    if not (wanted := usual if share is None else share):
-        return benchmark
-    images = len(is_new)
-    # A share that a form has shown in whole percent is the same share.
-    if was_feedback.any() and usual and round(100 * wanted) == round(100 * usual):
-        kept, candidates, count = was_feedback, is_new, round(usual * is_new.sum())
-    elif (count := max(1, round(wanted * images))) >= was_feedback.sum():
-        kept, candidates, count = was_feedback, ~was_feedback, count - int(was_feedback.sum())
+def _draw(benchmark: Benchmark, known: dict[str, bool], share: float, *, keep: bool) -> Benchmark:
+    """With a feedback part that differs as little as it can from the `known` one.
+
+    With `keep`, only new images are drawn, at that share. Otherwise the whole part gets that share.
+    """
+    names = benchmark.test.names
+    kept = np.array([known.get(name, False) for name in names])
+    if keep and kept.any():
+        candidates = np.array([name not in known for name in names])
+        count = round(share * candidates.sum())
+    elif (count := max(1, round(share * len(names)))) >= kept.sum():
+        candidates, count = ~kept, count - int(kept.sum())
     else:
-        kept, candidates = np.zeros(images, bool), was_feedback
+        candidates, kept = kept, np.zeros_like(kept)
     random = np.random.default_rng()
     for _ in range(DRAWS if count else 1):
         feedback = kept.copy()
@@ -85,26 +94,27 @@ def _is_scorable(benchmark: Benchmark) -> bool:
     return all(len(benchmark.part(part).evaluated_words) for part in (Part.FEEDBACK, Part.HELD_BACK))
 
 
-def _versions_with_parts(edition: Edition | None) -> list[TruthVersion]:
-    """The latest first, and then the newest."""
+def _with_parts() -> QuerySet[TruthVersion]:
+    return TruthVersion.objects.filter(feedback_images__gt=0).order_by("-id")
+
+
+def _own_versions(edition: Edition | None) -> list[TruthVersion]:
+    """Its versions that have parts: the latest first, and then the newest."""
     if not edition:
         return []
-    versions = edition.versions.filter(feedback_images__gt=0).order_by("-id")
-    return sorted(versions, key=lambda version: version != edition.latest)
+    return sorted(_with_parts().filter(edition=edition), key=lambda version: version != edition.latest)
 
 
-def _earlier_parts(benchmark: Benchmark, edition: Edition | None) -> tuple[Mask, Mask]:
-    """Which images were last in the feedback part, and which have never had a part.
+def _earlier_parts(
+    names: Sequence[str], versions: Iterable[TruthVersion], known: dict[str, bool]
+) -> dict[str, bool]:
+    """Whether each image gave feedback, as `known` says or else the first of the versions that has it.
 
     Older versions count too, so that the parts survive an upload of the wrong file.
     """
-    names = benchmark.test.names
-    known: dict[str, bool] = {}
-    for version in _versions_with_parts(edition):
-        earlier = load_truth(version)
-        known = dict(zip(earlier.test.names, earlier.images_in(Part.FEEDBACK).tolist(), strict=True)) | known
+    for version in versions:
         if known.keys() >= set(names):
             break
-    return np.array([known.get(name, False) for name in names]), np.array(
-        [name not in known for name in names]
-    )
+        earlier = load_truth(version)
+        known = dict(zip(earlier.test.names, earlier.images_in(Part.FEEDBACK).tolist(), strict=True)) | known
+    return known

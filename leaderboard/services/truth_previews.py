@@ -43,14 +43,18 @@ def start(
 def read_labels(
     board_id: int, path: str, name: str, hidden: bool, feedback: float | None, why: str
 ) -> dict[str, Any]:
-    """The preview, and what puts it into effect. Housekeeping removes the uploaded file."""
-    if not (board := Board.objects.filter(pk=board_id).first()):
-        raise Refusal("The board has been deleted.")
-    with local_copy(path) as copy:
-        benchmark, how_read = read_benchmark(copy)
+    """The preview, and what puts it into effect."""
+    try:
+        board = Board.objects.get(pk=board_id)
+        with local_copy(path) as copy:
+            benchmark, how_read = read_benchmark(copy)
+    except (Board.DoesNotExist, FileNotFoundError) as error:
+        raise Refusal("The file or its board is no longer there. Upload the labels again.") from error
     prepared = truth.prepare(board, name, benchmark, hidden=hidden, feedback=feedback)
     edition = truth.find_edition(board, name)
     present = load_truth(edition.current) if edition else None
+    # Housekeeping removes a file that was refused.
+    default_storage.delete(path)
     return {
         "board": board_id,
         "why": why,

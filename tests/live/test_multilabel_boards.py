@@ -79,4 +79,4 @@ def test_the_form_offers_an_edition_and_a_threshold_only_where_they_apply(site, 
     page.get_by_label("Predictions").set_input_files(SHARED / "examples/corel5k-cmrm.csv.gz")
     page.get_by_label("Method name").fill("CMRM")
     page.get_by_role("button", name="Upload and score").click()
-    expect(page.locator("#result")).to_contain_text("Edition eccv2002.", timeout=30_000)
+    expect(page.locator("#result")).to_contain_text("The edition is eccv2002.", timeout=30_000)

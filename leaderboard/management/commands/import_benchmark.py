@@ -7,8 +7,8 @@ from django.core.validators import slug_re
 from leaderboard.core.audit import change, recording
 from leaderboard.management.site_command import SiteCommand
 from leaderboard.models import Board, Dataset
+from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.services import truth
-from leaderboard.services.truth import DEFAULT_EDITION
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
 from scoring.protocols import PROTOCOLS, protocol_for

@@ -13,9 +13,10 @@ from typing import Any
 
 from leaderboard.core.audit import change, first_time, recording
 from leaderboard.models import Board, Dataset, Entry, Reference
+from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.services.lifecycle import Transition, apply
 from leaderboard.services.references import free_key
-from leaderboard.services.truth import DEFAULT_EDITION, import_truth
+from leaderboard.services.truth import import_truth
 from scoring.benchmarks.model import Benchmark
 from scoring.synthetic import make_benchmark
 

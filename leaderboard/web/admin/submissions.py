@@ -71,8 +71,8 @@ class SubmissionAdmin(ForCurators):
         address = reverse("admin:leaderboard_submission_file", args=[submission.pk])
         return format_html('<a href="{}">Download {}</a>', address, submission.filename or "the file")
 
-    def problem(self, submission: Submission) -> str | None:
-        return (submission.rescore_error or submission.error)[:500] or None
+    def problem(self, submission: Submission) -> str:
+        return (submission.rescore_error or submission.error)[:500] or self.get_empty_value_display()
 
     def feedback(self, submission: Submission) -> str | None:
         evaluation = submission.evaluation

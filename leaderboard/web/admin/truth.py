@@ -16,6 +16,7 @@ from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
 from leaderboard.models import Board, Edition, Task, TruthVersion
+from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.services import truth, truth_previews
 from leaderboard.services.queue import rescoring
 from leaderboard.services.truth_parts import usual_share
@@ -85,7 +86,7 @@ def _card(edition: Edition) -> dict[str, object]:
 def board_truth(request: SignedInRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     editions = board.ready_editions
-    initial = {"edition": editions[0].name if editions else truth.DEFAULT_EDITION}
+    initial = {"edition": editions[0].name if editions else DEFAULT_EDITION}
     form = TruthForm(request.POST or None, request.FILES or None, initial=initial)
 
     def start(public: bool, **values: Any) -> Task:

@@ -88,6 +88,8 @@ def receipt_json(evaluation: Evaluation) -> dict[str, Any]:
 
 def _submission_json(submission: Submission) -> dict[str, Any]:
     evaluation, entry = shown_evaluation(submission), getattr(submission, "entry", None)
+    # A receipt holds no figure.
+    scored = evaluation or submission.listed_evaluation
     return {
         **{name: getattr(submission, name) for name in ("id", "method", "filename", "created", "status")},
         "url": address(submission.get_absolute_url()),
@@ -96,11 +98,11 @@ def _submission_json(submission: Submission) -> dict[str, Any]:
         "edition": submission.edition.name if submission.edition else None,
         "metrics": released_metrics(evaluation) if evaluation else None,
         "part": evaluation.part if evaluation else None,
-        "threshold": evaluation.threshold if evaluation else submission.threshold,
+        "threshold": scored.threshold if scored else submission.threshold,
         "notices": shown_notices(submission),
         "error": submission.error or None,
         "misfit": submission.rescore_error or None,
-        "receipt": receipt_json(evaluation) if evaluation else None,
+        "receipt": receipt_json(scored) if scored else None,
         "entry": entry.pk if entry else None,
     }
 

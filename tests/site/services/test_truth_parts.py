@@ -23,9 +23,9 @@ def board():
     return Board.objects.create(slug="new", title="New", dataset=Board.objects.first().dataset)
 
 
-def feedback_ids(board, benchmark, hidden=True, **options):
+def feedback_ids(board, benchmark, hidden=True, name="default", **options):
     """Import it, and return the images that give feedback."""
-    edition = import_truth(board, "default", benchmark, hidden=hidden, why="Test", **options)
+    edition = import_truth(board, name, benchmark, hidden=hidden, why="Test", **options)
     work_off()
     stored = load_truth(edition.latest)
     return set() if stored.feedback is None else set(np.array(stored.test.names)[stored.feedback])
@@ -53,6 +53,12 @@ def test_the_parts_survive_a_wrong_file_and_a_time_in_public(board):
     assert feedback_ids(board, CORRECTED) == drawn
     assert feedback_ids(board, CORRECTED, hidden=False) == set()
     assert feedback_ids(board, FIRST) == drawn
+
+
+def test_another_edition_of_the_same_images_gives_no_feedback_on_what_the_first_holds_back(board):
+    drawn = feedback_ids(board, FIRST)
+    assert feedback_ids(board, CORRECTED, name="second") == drawn
+    assert feedback_ids(board, CORRECTED, name="third", feedback=0.1) < drawn
 
 
 def test_a_share_of_0_is_kept_until_a_curator_sets_one(board, user):

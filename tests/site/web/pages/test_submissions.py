@@ -135,7 +135,7 @@ def test_a_nameless_file_at_chance_that_nearly_fits_another_edition_is_asked_abo
     assert "fits edition other" in cut.error and "nearly fits default" in cut.error
     assert allowances(user, [board], timezone.now())[board].left == board.daily_quota
     insisted = make_result(user, board, npy(scores[:-1]), edition=other)
-    assert "Edition <strong>other" in browser_of(user).get(insisted.get_absolute_url()).text
+    assert "edition is <strong>other" in browser_of(user).get(insisted.get_absolute_url()).text
     assert make_result(user, board, npy(make_scores(load_truth(other.current), skill=3))).edition == other
 
 
@@ -172,7 +172,7 @@ def test_a_threshold_is_part_of_the_submission(user, sandbox):
     assert own["metrics"] == scoring.score(benchmark, scores, "multilabel", threshold=1.25).metrics
     assert own["metrics"] != usual["metrics"]
     assert upload(threshold="1.250")["id"] == own["id"]
-    assert "threshold <strong>1.25" in browser_of(user).get(f"/submissions/{own['id']}/").text
+    assert "threshold is <strong>1.25" in browser_of(user).get(f"/submissions/{own['id']}/").text
     for fields in ({"threshold": "nan"}, {"threshold": "0,5"}, {"threshold": "0", "board": "sandbox"}):
         assert list(upload(**fields)["fields"]) == ["threshold"]
 

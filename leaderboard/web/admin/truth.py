@@ -20,9 +20,10 @@ from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.services import truth, truth_previews
 from leaderboard.services.queue import rescoring
 from leaderboard.services.truth_parts import usual_share
+from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.requests import SignedInRequest
 
-from .confirmation import WhyForm, ask, attempt, page
+from .confirmation import WhyForm, ask, page
 
 MAX_LABEL_FILE_BYTES = 500 * 10**6
 RESCORED = "Stored files are rescored first, at no cost to any quota, and the table then switches at once."

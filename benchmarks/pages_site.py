@@ -26,6 +26,7 @@ def forget_charts(environ: dict[str, str], **_: object) -> None:
         charts := sys.modules.get("leaderboard.reports.charts.files")
     ):
         charts.chart_file.cache_clear()
+        charts._drawn.cache_clear()
 
 
 import_module(settings.ROOT_URLCONF).urlpatterns.insert(0, path("constant/<slug:name>/", constant))

@@ -155,6 +155,7 @@ def main() -> None:
         token = site.api().token
         for name, load in cases(site, lambda word: word in sys.argv[1:] or not sys.argv[1:]):
             figures, refused = watch(site, token, load)
+            assert not site.sql("SELECT 1 FROM leaderboard_submission WHERE status IN ('failed', 'rejected')")
             refusals.append(refused)
             yield [name, *figures]
 

@@ -33,7 +33,8 @@ def positive(text: str) -> int:
 
 def _listen(port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        # Gunicorn keeps the backlog that it is handed, and Python's usual 128 would drop a burst of clients.
+        return socket.create_server((HOST, port), backlog=2048)
     except (OSError, OverflowError) as error:
         reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "No such port"
         advice = "Choose another with --port, or with make's PORT."

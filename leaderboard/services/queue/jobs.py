@@ -10,9 +10,7 @@ from leaderboard.core.background import wake
 from leaderboard.models import Job, Submission
 
 from . import presence
-from .leases import FREE, held, keeping_lease, release, take
-
-__all__ = ["claim", "claimable", "enqueue", "finish", "held", "keeping_lease", "release", "wake"]
+from .leases import FREE, held, take
 
 # A file queues as if it had come a second later for each megabyte: small ones overtake, none starves.
 QUEUE_SECONDS_PER_BYTE = 1e-6

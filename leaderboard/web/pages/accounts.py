@@ -1,4 +1,5 @@
 import secrets
+from functools import partial
 
 from allauth.account.decorators import reauthentication_required
 from django.contrib import messages
@@ -15,19 +16,18 @@ from leaderboard.models import ApiToken
 from leaderboard.services.account_deletion import delete_account
 from leaderboard.services.accounts import TOKEN_PREFIX, create_token, find_token
 from leaderboard.web.forms.accounts import TokenForm
+from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.requests import SignedInRequest
 
 
 @login_required
 @never_cache
 def account(request: SignedInRequest) -> HttpResponse:
-    form, secret = TokenForm(request.POST or None), None
-    if form.is_valid():
-        try:
-            # Shown in this response alone: a redirect would have to carry it in a cookie.
-            secret, form = _token_for_form(request, **form.cleaned_data), TokenForm()
-        except Refusal as refusal:
-            form.add_error("name", refusal.message)
+    form = TokenForm(request.POST or None)
+    # Shown in this response alone: a redirect would have to carry it in a cookie.
+    secret = attempt(form, partial(_token_for_form, request))
+    if not form.errors:
+        form = TokenForm()
     return render(request, "accounts/account.html", {"form": form, "secret": secret})
 
 

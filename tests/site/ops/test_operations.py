@@ -20,7 +20,7 @@ from leaderboard.core.storage import StorageUnavailable
 from leaderboard.models import Job, Submission, User
 from leaderboard.ops import housekeeping
 from leaderboard.services import submissions
-from leaderboard.services.queue import evaluation, jobs, presence
+from leaderboard.services.queue import evaluation, jobs, leases, presence
 from tests.support.making import api_of, as_upload, browser_of, make_result, predictions, work_off
 
 DAY = 24 * 3600
@@ -97,7 +97,7 @@ def test_tries_that_meet_an_outage_count_only_after_an_hour(user, sandbox, monke
 def test_a_job_that_was_given_back_cannot_be_finished_by_its_old_holder(user, sandbox):
     submission = queued(user, sandbox)
     first = jobs.claim("first")
-    jobs.release(jobs.held(first), blameless=True)
+    leases.release(leases.held(first), blameless=True)
     second = jobs.claim("second")
     evaluation.run(first)
     assert not submission.evaluations.exists()

@@ -43,8 +43,8 @@ class Faults(AppConfig):
 
         evaluate = evaluation._evaluate
 
-        def misbehave(submission, *arguments):
-            FAULTS.get(submission.method, lambda _: None)(submission)
-            return evaluate(submission, *arguments)
+        def misbehave(job):
+            FAULTS.get(job.submission.method, lambda _: None)(job.submission)
+            return evaluate(job)
 
         evaluation._evaluate = misbehave

@@ -21,10 +21,11 @@ from tests.support.making import api_of, browser_of, make_board, make_result, ma
 
 BASE = make_benchmark(images=60, words=12, train_images=100, seed=3)
 FEEDBACK = np.arange(60) % 10 < 3
-# What differs between any two runs: ids of uploads, CSRF tokens, names of hidden versions, and times.
+# What differs between any two runs: ids of uploads, CSRF tokens, names of hidden versions, times, and the
+# citation keys that are made from times.
 INCIDENTAL = re.compile(
     r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=csrfmiddlewaretoken\" value=\")\w+|\b[\da-f]{12}\b"
-    r"|(?<!\d)\d\d((:|%3A)\d\d){1,2}(\.\d+)?|\d{8}T?\d{4,}|[\d.]+ seconds?"
+    r"|(?<!\d)\d\d((:|%3A)\d\d){1,2}(\.\d+)?|\d{8}T?\d{4,}|(?<=-)[\da-f]{6}\b"
 )
 
 
@@ -47,25 +48,20 @@ def files():
 
 def read_everything(user, board):
     """Every page, export and answer about the board and the user's uploads, for that user and a visitor."""
-    results = list(user.submissions.order_by("created"))
-    ids = [*(result.id for result in results), *board.entries.values_list("pk", flat=True)]
-    pages = [
-        "/",
-        "/submit/?board=secret",
-        "/submissions/",
-        "/compare/?board=secret",
-        "/boards/secret/history/",
+    ids = [
+        *user.submissions.order_by("created").values_list("pk", flat=True),
+        *board.entries.order_by("pk").values_list("pk", flat=True),
     ]
-    pages += [f"/boards/secret/{rest}" for rest in ("", "?sort=map", "?show=best", "feed.atom")]
+    private, waiting = ids[0], board.entries.get(state="waiting").pk
+    pages = ["/", "/submit/?board=secret", "/submissions/", "/compare/?board=secret"]
+    pages += [f"/boards/secret/{rest}" for rest in ("", "?sort=map", "?show=best", "history/", "feed.atom")]
     pages += [f"/boards/secret/files/default/{name}" for name in ("example.csv", "test.csv", "benchmark.zip")]
-    pages += [f"/boards/secret.{kind}?entry={pk}" for kind in ("csv", "json", "tex") for pk in ("", *ids[:5])]
-    pages += [f"/compare/?entry={ids[0]}&entry={pk}" for pk in ids[1:]]
-    answers = [
-        "/boards/secret",
-        "/submissions",
-        "/entries",
-        *(f"/compare?entry={ids[0]}&entry={pk}" for pk in ids[1:]),
-    ]
+    for pk in (private, waiting):
+        pages += [f"/boards/secret.{kind}?entry={pk}" for kind in ("csv", "json", "tex")]
+        pages += [f"/across.json?board=secret&entry={pk}"]
+    pages += [f"/compare/?entry={private}&entry={pk}" for pk in ids[1:]]
+    answers = ["/boards/secret", "/submissions", "/entries"]
+    answers += [f"/compare?id={private}&id={pk}" for pk in ids[1:]]
     for pk in ids:
         kind, own = ("entries", "edit") if isinstance(pk, int) else ("submissions", "publish")
         pages += [f"/{kind}/{pk}/", f"/{kind}/{pk}/{own}/"]
@@ -121,7 +117,8 @@ def test_editions_that_differ_only_in_held_back_labels_look_alike_until_a_row_is
 
 def rounded(benchmark, scores, part):
     return {
-        key: round(value, 3) for key, value in scoring.score(benchmark, scores, part=part).metrics.items()
+        key: value and round(value, 3)
+        for key, value in scoring.score(benchmark, scores, part=part).metrics.items()
     }
 
 

@@ -12,6 +12,7 @@ MOST_LABELS = 30
 # Points closer than this share of the plot cover each other, so one stands for all.
 GRAIN = 1 / 70
 OWN = "own"
+YEAR = "year"
 
 Mark = tuple[float, float, str, str]
 """The fields of a `Point`, which are quicker to make by the thousand."""
@@ -33,7 +34,7 @@ class Chart:
     caption: str
     x: str
     y: str
-    """A metric's key, as `x` is unless it is “year”."""
+    """A metric's key, as `x` is unless it is `YEAR`."""
     x_title: str
     y_title: str
     scale: int
@@ -54,8 +55,13 @@ class Chart:
             listed = query.points(self.x, self.y)
         return (*(Point(x, y, OWN, label) for x, y, _, label in own), *self.select(listed))
 
+    def has_points(self, query: TableQuery) -> bool:
+        """Papers on some boards print the main metric alone."""
+        metrics = [key for key in (self.x, self.y) if key != YEAR]
+        return query.entries().listed().exclude(main_figure=None).filter(figures__has_keys=metrics).exists()
+
     def _marks(self, rows: Iterable[Row]) -> list[Mark]:
-        placed = ((row, row.metrics | {"year": row.year}) for row in rows)
+        placed = ((row, row.metrics | {YEAR: row.year}) for row in rows)
         return [
             (x, y, row.origin, row.method)
             for row, values in placed
@@ -87,7 +93,7 @@ def charts_of(protocol: Protocol) -> dict[str, Chart]:
         name="by-year",
         title="Best result by year",
         caption="Each year's best entry, by its paper's year or else its upload's. The line is the record.",
-        x="year",
+        x=YEAR,
         y=main.key,
         x_title="Year",
         y_title=main.name + unit,

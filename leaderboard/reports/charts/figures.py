@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from scoring.protocols import f1_score
 
-from .data import OWN, Chart, Point
+from .data import OWN, YEAR, Chart, Point
 from .labels import place_labels
 
 INCHES = (4.6, 4.2)
@@ -63,7 +63,7 @@ def draw(chart: Chart, points: tuple[Point, ...], theme: Theme) -> Figure:
     axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     if chart.scale != 1:
         axes.yaxis.set_major_formatter(_scaled(chart))
-    if chart.x == "year":
+    if chart.x == YEAR:
         _year_axis(axes, xy[:, 0])
         _record_line(axes, xy[[point.origin != OWN for point in points]], theme)
     else:
@@ -89,7 +89,9 @@ def _scaled(chart: Chart) -> FuncFormatter:
 
 def _share_range(values: np.ndarray) -> tuple[float, float]:
     margin = max(0.13 * float(np.ptp(values)), 0.02)
-    return max(0, values.min() - margin), min(1.04, values.max() + margin)
+    low = max(0, values.min() - margin)
+    # Enough room above a perfect score for its marker, and too little for a tick.
+    return low, min(1 + 0.04 * (1 - low), values.max() + margin)
 
 
 def _year_axis(axes: Axes, years: np.ndarray) -> None:

@@ -12,7 +12,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Board
 from leaderboard.models.entries import Viewer
 from leaderboard.reports.rows import SETUP, Row
-from leaderboard.reports.selection import PrivateRow, chosen_rows, listed_values, parse_ids
+from leaderboard.reports.selection import PrivateRow, chosen_rows, is_listed, listed_values, parse_ids
 from leaderboard.reports.table_query import TableQuery
 
 from .citation import cite_view
@@ -79,13 +79,17 @@ def chosen_methods(queries: list[TableQuery], parameters: QueryDict) -> list[Row
 
 def across_sheet(queries: list[TableQuery], methods: Sequence[RowsOfMethod], parameters: QueryDict) -> Sheet:
     slugs = [query.board.slug for query in queries]
+    ids = parse_ids(parameters.getlist("entry"))
+    # The cited address names the chosen rows too, as far as others can see them.
+    public = {row.id for rows in methods for row in rows if row and is_listed(row)}.intersection(ids)
     citation = cite_view(
         "-".join(slugs),
         f"Results on {get_text_list([query.title for query in queries], 'and')}",
         reverse("across"),
         max(queries, key=lambda query: query.moment),
-        filtered=not parse_ids(parameters.getlist("entry")),
+        filtered=not ids,
         board=",".join(slugs),
+        entry=",".join(map(str, sorted(public))),
     )
     boards = [
         BoardRows(query.board_then, query.title, [rows[place] for rows in methods], query.shows_editions)

@@ -57,7 +57,8 @@ def cite_view(
 ) -> Citation:
     """Rows that were ticked may lie outside the view's filters, so their citation is not `filtered`."""
     dated = query.dated_parameters
-    parameters = more | (dated if filtered else {"as_of": dated["as_of"]})
+    parameters = {key: value for key, value in more.items() if value}
+    parameters |= dated if filtered else {"as_of": dated["as_of"]}
     return Citation(
         name, title, query.moment, f"{settings.SITE_URL}{path}?{urlencode(parameters, safe=':,')}"
     )

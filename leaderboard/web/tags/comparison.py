@@ -46,19 +46,24 @@ def board_charts(query: TableQuery) -> dict[str, object]:
     """Links lead to many dated views and to many with a few rows. Those get buttons, which crawlers leave."""
     filters = {name: value for name, value in query.parameters.items() if name != "sort"}
     is_drawn = not filters or ("as_of" not in filters and query.entries().count() >= FEWEST_ROWS_TO_DRAW)
-    return _charts(query.board, filters) | {"is_drawn": is_drawn}
+    charts = [chart for chart in charts_of(query.board.protocol).values() if chart.has_points(query)]
+    return _addresses(query.board, filters) | {"charts": charts, "is_drawn": is_drawn}
 
 
 @register.inclusion_tag("tables/_charts.html")
 def own_charts(board: Board, ids: Sequence[str]) -> dict[str, object]:
     """The board's charts, with these results of the viewer's in them."""
-    return _charts(board, {"entry": ",".join(ids)}) | {"is_drawn": True, "names_board": True}
+    charts = charts_of(board.protocol).values()
+    return _addresses(board, {"entry": ",".join(ids)}) | {
+        "charts": charts,
+        "is_drawn": True,
+        "names_board": True,
+    }
 
 
-def _charts(board: Board, parameters: dict[str, str]) -> dict[str, object]:
+def _addresses(board: Board, parameters: dict[str, str]) -> dict[str, object]:
     return {
         "board": board,
-        "charts": charts_of(board.protocol).values(),
         "parameters": parameters,
         "light": f"?{urlencode(parameters)}" if parameters else "",
         "dark": f"?{urlencode(parameters | {'theme': 'dark'})}",

@@ -91,6 +91,14 @@ def test_the_cited_address_keeps_showing_the_table(client, settings, tmp_path):
     assert "FastTag" in client.get(url.removeprefix(settings.SITE_URL)).text
 
 
+def test_a_table_of_chosen_rows_is_cited_by_those_that_others_can_see(user, sandbox):
+    listed, private = make_entry(user, sandbox), make_result(user, sandbox)
+    document = (
+        browser_of(user).get(f"/across.json?board=psu,sandbox&q=x&entry={private.pk},{listed.pk}").json()
+    )
+    assert f"/across/?board=psu,sandbox&entry={listed.pk}&as_of=" in document["url"]
+
+
 @pytest.mark.parametrize(
     ("query", "status"),
     [

@@ -167,6 +167,14 @@ def test_an_own_result_sets_no_record_and_chosen_entries_restrict_the_chart(user
     assert list(record.get_ydata()) == [chosen.main_figure]
 
 
+def test_a_page_leaves_out_a_chart_that_no_row_fills(client):
+    shown = [
+        set(re.findall(r"/charts/([\w-]+)", client.get(f"/boards/{it}/").text))
+        for it in ("voc2007", "coco2014")
+    ]
+    assert shown == [{"by-year"}, {"by-year", "precision-recall"}]
+
+
 def test_a_long_queue_is_refused_while_drawn_charts_are_still_served(client, monkeypatch):
     monkeypatch.setattr(files, "LONGEST_WAIT", 0)
     chart_file.cache_clear()

@@ -17,7 +17,9 @@ import numpy as np
 
 from leaderboard.models import Entry, Evaluation, Part, Submission, TruthVersion
 from scoring.metrics.chance import PUBLISHED_DECIMALS
-from scoring.uncertainty import paired_test
+from scoring.uncertainty import Difference, paired_test
+
+from .memo import Memo
 
 # The notice about chance compares at this precision too, or it would tell more than the metrics do.
 HIDDEN_DECIMALS = PUBLISHED_DECIMALS
@@ -32,6 +34,9 @@ PART_SENTENCES: dict[str, str] = {
 NO_FIGURES_YET = (
     "The test labels are hidden and there is no feedback part, so the figures appear once the row is listed."
 )
+
+
+_TESTED = Memo[dict[str, Difference | None]]("comparisons", kept=2000)
 
 
 @dataclass(frozen=True)
@@ -110,12 +115,18 @@ def released_verdicts(
     return {
         (a.pk, b.pk): {
             key: Verdict(test.significant, None if a.truth.hidden else test.p_value)
-            for key, test in paired_test(protocol_key, _statistics(a), _statistics(b)).items()
+            for key, test in _paired_test(protocol_key, a, b).items()
             if test
         }
         for a, b in combinations(testable, 2)
         if (a.truth_id, a.part) == (b.truth_id, b.part)
     }
+
+
+def _paired_test(protocol_key: str, a: Evaluation, b: Evaluation) -> dict[str, Difference | None]:
+    """Its p-values are the same for either order of the two, so one test serves both."""
+    inputs = [protocol_key.encode(), *sorted(bytes(it.statistics) for it in (a, b))]
+    return _TESTED.get(inputs, lambda: paired_test(protocol_key, _statistics(a), _statistics(b)))
 
 
 def public_notices(entry: Entry) -> list[str]:

@@ -7,10 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from leaderboard.core.disclosure import Detail, released_detail
+from leaderboard.core.memo import Memo
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Evaluation
 from scoring.protocols import Band, Protocol
 from scoring.uncertainty import intervals
+
+_INTERVALS = Memo[dict[str, tuple[float, float] | None]]("results", kept=2000)
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,9 @@ def result_detail(evaluation: Evaluation) -> ResultDetail | None:
         return None
     protocol = evaluation.truth.edition.board.protocol
     words = _word_figures(protocol, evaluation, detail)
+    inputs = [protocol.key.encode(), bytes(evaluation.statistics)]
     return ResultDetail(
-        intervals(protocol.key, detail.statistics),
+        _INTERVALS.get(inputs, lambda: intervals(protocol.key, detail.statistics)),
         words.results() if words else [],
         [RetrievalPoint(**point) for point in detail.retrieval or []],
         protocol.bands(load_truth(evaluation.truth), detail.statistics) if words else [],

@@ -1,13 +1,9 @@
 """A chart as SVG or PDF. Importing this module loads Matplotlib."""
 
 import io
-import threading
-from functools import lru_cache
 from xml.etree import ElementTree
 
 from matplotlib import style
-
-from leaderboard.core.errors import Refusal
 
 from .data import Chart, Point
 from .figures import THEMES, draw
@@ -17,28 +13,10 @@ ElementTree.register_namespace("", SVG)
 ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
 # Publishers refuse Type 3 fonts, which are Matplotlib's default.
 STYLE = ["default", {"pdf.fonttype": 42, "svg.hashsalt": "annoboard"}]
-# Matplotlib's settings and fonts are shared by all threads.
-_one_at_a_time = threading.Lock()
-LONGEST_WAIT = 10
 
 
-# Any change to any table outdates the page cache, but seldom moves this chart's points.
-@lru_cache(maxsize=64)
 def chart_file(chart: Chart, points: tuple[Point, ...], theme: str, extension: str) -> bytes:
-    """Raises a refusal if the queue is too long, so that a flood of requests cannot pile up threads."""
-    if not _one_at_a_time.acquire(timeout=LONGEST_WAIT):
-        raise Refusal(
-            "Many charts are being drawn. Try again shortly.", "busy", 503, retry_after=LONGEST_WAIT
-        )
-    try:
-        return _drawn(chart, points, theme, extension)
-    finally:
-        _one_at_a_time.release()
-
-
-# Those who queued for the same chart find it here.
-@lru_cache(maxsize=8)
-def _drawn(chart: Chart, points: tuple[Point, ...], theme: str, extension: str) -> bytes:
+    """Matplotlib's settings and fonts are shared by all threads, so only one at a time may call this."""
     file = io.BytesIO()
     undated = {"Date": None} if extension == "svg" else {"CreationDate": None}
     with style.context(STYLE):  # type: ignore[arg-type]

@@ -1,18 +1,20 @@
 """One table across datasets: which rows of several boards are the same method."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils.text import get_text_list
 
 from leaderboard.core.errors import Refusal
+from leaderboard.core.projection import public_entries
 from leaderboard.models import Board
 from leaderboard.models.entries import Viewer
 from leaderboard.reports.rows import SETUP, Row
-from leaderboard.reports.selection import PrivateRow, chosen_rows, is_listed, listed_values, parse_ids
+from leaderboard.reports.selection import Id, PrivateRow, chosen_rows, is_listed, listed_values, parse_ids
 from leaderboard.reports.table_query import TableQuery
 
 from .citation import cite_view
@@ -35,34 +37,54 @@ def board_queries(viewer: Viewer, parameters: QueryDict) -> list[TableQuery]:
     return [TableQuery(boards[slug], viewer, parameters) for slug in slugs]
 
 
-def _identity(row: Row) -> Hashable:
-    """What rows of one method share. A name such as “Baseline” is not enough, unless both are the viewer's.
+def _identity(entry: Any, papers: Iterable[str]) -> Hashable:
+    """What the rows, or public entries, of one method share. A name such as “Baseline” is not enough.
 
     Only what a row shows counts, so that sharing a line unmasks nobody.
     """
+    credit, setup = frozenset(papers) or entry.authors or entry.id, [getattr(entry, key) for key in SETUP]
+    return entry.method.casefold(), credit, entry.origin, entry.outside_data is True, *setup
+
+
+def _row_identity(row: Row) -> Hashable:
     if isinstance(row, PrivateRow):
         return row.method
-    credit = frozenset(paper.key for paper in row.refs) or row.authors or row.id
-    setup = [getattr(row, key) for key in SETUP]
-    return row.method.casefold(), credit, row.origin, row.waiting, row.outside_data is True, *setup
+    return _identity(row, (paper.key for paper in row.refs)), row.waiting
 
 
-def match_methods(tables: Sequence[Sequence[Row]]) -> list[RowsOfMethod]:
+def _match(tables: Sequence[Sequence[Any]], identity_of: Callable[[Any], Hashable]) -> list[list[Any]]:
     """Each method's row in each table. Those on most boards come first, and the viewer's own results last."""
-    methods: dict[tuple[Hashable, int], RowsOfMethod] = defaultdict(lambda: [None] * len(tables))
+    methods: dict[tuple[Hashable, int], list[Any]] = defaultdict(lambda: [None] * len(tables))
     for place, rows in enumerate(tables):
         # A method that stands on a board twice needs two lines.
         seen: dict[Hashable, int] = defaultdict(int)
         for row in rows:
-            identity = _identity(row)
+            identity = identity_of(row)
             methods[identity, seen[identity]][place] = row
             seen[identity] += 1
 
-    def order(rows: RowsOfMethod) -> tuple[bool, bool, int]:
+    def order(rows: list[Any]) -> tuple[bool, bool, int]:
         present = [row for row in rows if row]
         return isinstance(present[0], PrivateRow), any(row.short for row in present), -len(present)
 
     return sorted(methods.values(), key=order)
+
+
+def listed_methods(queries: list[TableQuery]) -> list[list[int | None]]:
+    """The ids of each method's entries: enough for paging, and much quicker to find than whole rows."""
+    fields = ("origin", "outside_data", "short", *SETUP)
+    tables = [public_entries(query.entries().listed(), *fields) for query in queries]
+    methods = _match(tables, lambda entry: _identity(entry, entry.ref.split()))
+    return [[entry and entry.id for entry in entries] for entries in methods]
+
+
+def rows_of(
+    queries: list[TableQuery], methods: Sequence[list[int | None]], but: list[Id]
+) -> list[RowsOfMethod]:
+    """Rows for some of `listed_methods`, leaving out the entries in `but`."""
+    wanted = {pk for ids in methods for pk in ids if pk and pk not in but}
+    rows: dict[int | None, Row] = {row.id: row for query in queries for row in query.rows(wanted)}
+    return [found for ids in methods if any(found := [rows.get(pk) for pk in ids])]
 
 
 def chosen_methods(queries: list[TableQuery], parameters: QueryDict) -> list[RowsOfMethod]:
@@ -74,7 +96,7 @@ def chosen_methods(queries: list[TableQuery], parameters: QueryDict) -> list[Row
     def named(row: Row) -> Row:
         return replace(row, method=name) if name and isinstance(row, PrivateRow) else row
 
-    return match_methods([list(map(named, rows)) for rows in tables])
+    return _match([list(map(named, rows)) for rows in tables], _row_identity)
 
 
 def across_sheet(queries: list[TableQuery], methods: Sequence[RowsOfMethod], parameters: QueryDict) -> Sheet:

@@ -11,7 +11,13 @@ from django.views.decorators.http import require_safe
 from leaderboard.models import Board, Entry
 from leaderboard.reports.columns import derivation, filled_metrics, group_metrics
 from leaderboard.reports.comparison import FEWEST, MOST, Contender, compare_sides, find_sides
-from leaderboard.reports.exports.across import across_sheet, board_queries, chosen_methods, match_methods
+from leaderboard.reports.exports.across import (
+    across_sheet,
+    board_queries,
+    chosen_methods,
+    listed_methods,
+    rows_of,
+)
 from leaderboard.reports.exports.legend import PARTS
 from leaderboard.reports.exports.sheet import Sheet
 from leaderboard.reports.rows import rows_for
@@ -19,7 +25,6 @@ from leaderboard.reports.selection import (
     Id,
     PrivateRow,
     has_figures,
-    is_listed,
     parse_ids,
     private_row,
     unlisted_results,
@@ -99,10 +104,9 @@ def _across_tables(request: HttpRequest, queries: list[TableQuery]) -> dict[str,
     # Unticking a board takes its rows out of the choice.
     ids = without_other_boards(request.user, parse_ids(parameters.getlist("entry")), boards)
     parameters.setlist("entry", list(map(str, ids)))
-    page = _page(request, match_methods([list(filter(is_listed, query.rows())) for query in queries]))
-    others = ([None if row and row.id in ids else row for row in rows] for rows in page)
+    page = _page(request, listed_methods(queries))
     sheet = across_sheet(queries, chosen_methods(queries, parameters), parameters) if ids else None
-    offered = across_sheet(queries, list(filter(any, others)), parameters)
+    offered = across_sheet(queries, rows_of(queries, list(page), but=ids), parameters)
     kept = queries[0].parameters | {"board": ",".join(board.slug for board in boards)}
     return {
         "query": queries[0],

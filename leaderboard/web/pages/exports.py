@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from ninja.errors import AuthenticationError
 
 from leaderboard.core.errors import Refusal
-from leaderboard.core.pool import give_back_connection
+from leaderboard.core.memo import Memo
 from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Board
 from leaderboard.reports.charts.data import charts_of
@@ -28,6 +28,8 @@ from leaderboard.web.api.auth import TOKEN
 from leaderboard.web.caching import cached_for_visitors
 
 CONTENT_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
+# Any change to any table outdates the page cache, but seldom moves a chart's points.
+DRAWN = Memo[bytes]("charts", kept=100)
 
 
 def accepts_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -98,17 +100,14 @@ def _chart(request: HttpRequest, slug: str, name: str, extension: str) -> HttpRe
         raise Http404
     query = TableQuery(board, request.user, request.GET)
     points = wanted.points(query, parse_ids(request.GET.getlist("entry")))
-    # Charts are drawn one at a time, and those that wait must not keep the database from other pages.
-    give_back_connection()
-    # Loaded on first use, so that starting the site and showing a table never wait for Matplotlib.
-    from leaderboard.reports.charts.files import chart_file
-
     theme = "dark" if request.GET.get("theme") == "dark" else "light"
-    headers = {
-        "Content-Disposition": content_disposition_header(
-            "download" in request.GET, f"{slug}-{name}.{extension}"
-        )
-    }
-    return HttpResponse(
-        chart_file(wanted, points, theme, extension), CONTENT_TYPES[extension], headers=headers
-    )
+
+    def draw() -> bytes:
+        # Loaded on first use, so that starting the site and showing a table never wait for Matplotlib.
+        from leaderboard.reports.charts.files import chart_file
+
+        return chart_file(wanted, points, theme, extension)
+
+    content = DRAWN.get([repr((wanted, points, theme, extension)).encode()], draw)
+    disposition = content_disposition_header("download" in request.GET, f"{slug}-{name}.{extension}")
+    return HttpResponse(content, CONTENT_TYPES[extension], headers={"Content-Disposition": disposition})

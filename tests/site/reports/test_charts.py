@@ -10,13 +10,14 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from leaderboard.core import memo
 from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry
-from leaderboard.reports.charts import files
 from leaderboard.reports.charts.data import OWN, Point, charts_of
 from leaderboard.reports.charts.figures import THEMES, draw
 from leaderboard.reports.charts.files import chart_file
 from leaderboard.reports.table_query import TableQuery
+from leaderboard.web.pages.exports import DRAWN
 from scoring.protocols import ANNOTATION, CATEGORIZATION
 from tests.support.crowds import make_crowd
 from tests.support.making import api_of, browser_of, make_entry, make_result, make_user
@@ -123,8 +124,8 @@ def test_threads_draw_what_one_thread_draws():
         for kind in ("svg", "pdf")
     ]
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(lambda job: chart_file.__wrapped__(*job), jobs))
-    assert together == [files._drawn.__wrapped__(*job) for job in jobs]
+        together = list(pool.map(lambda job: DRAWN.get([repr(job).encode()], lambda: chart_file(*job)), jobs))
+    assert together == [chart_file(*job) for job in jobs]
 
 
 def test_the_site_starts_without_matplotlib():
@@ -176,10 +177,10 @@ def test_a_page_leaves_out_a_chart_that_no_row_fills(client):
 
 
 def test_a_long_queue_is_refused_while_drawn_charts_are_still_served(client, monkeypatch):
-    monkeypatch.setattr(files, "LONGEST_WAIT", 0)
-    chart_file.cache_clear()
+    monkeypatch.setattr(memo, "LONGEST_WAIT", 0)
+    DRAWN.values.clear()
     drawn = client.get("/boards/psu/charts/by-year.svg").content
-    with files._one_at_a_time:
+    with DRAWN.turn:
         assert client.get("/boards/psu/charts/by-year.svg?sort=method").content == drawn
         assert client.get("/boards/psu/charts/by-year.pdf").status_code == 503
 

@@ -1,0 +1,37 @@
+"""Slow computations in a web process: each is done once, and waiting for one holds up no other page."""
+
+import threading
+from collections.abc import Callable, Iterable
+from hashlib import blake2b
+from typing import Generic, TypeVar
+
+from django.core.cache.backends.locmem import LocMemCache
+
+from .errors import Refusal
+from .pool import give_back_connection
+
+LONGEST_WAIT = 15
+Value = TypeVar("Value")
+
+
+class Memo(Generic[Value]):
+    """Keeps the latest values of one kind, and computes a single one at a time."""
+
+    def __init__(self, kind: str, kept: int) -> None:
+        self.kind, self.turn = kind, threading.Lock()
+        self.values = LocMemCache(f"memo of {kind}", {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": kept}})
+
+    def get(self, inputs: Iterable[bytes], compute: Callable[[], Value]) -> Value:
+        """`inputs` must determine the value. Raises a refusal if the queue is too long."""
+        key = blake2b(b"".join(blake2b(part).digest() for part in inputs)).hexdigest()
+        if (value := self.values.get(key)) is not None:
+            return value
+        give_back_connection()
+        if not self.turn.acquire(timeout=LONGEST_WAIT):
+            message = f"The site is busy with other {self.kind}. Try again shortly."
+            raise Refusal(message, "busy", 503, retry_after=LONGEST_WAIT)
+        try:
+            # Whoever had the turn before may have wanted the same.
+            return self.values.get_or_set(key, compute)  # type: ignore[return-value]
+        finally:
+            self.turn.release()

@@ -6,6 +6,7 @@ from leaderboard.web.api.root import api
 from leaderboard.web.pages import (
     accounts,
     boards,
+    challenges,
     comparison,
     entries,
     exports,
@@ -27,6 +28,11 @@ urlpatterns = [
     path("boards/<slug:slug>/propose/", proposals.propose_page, name="propose"),
     path("boards/<slug:slug>/history/", history.history_page, name="board_history"),
     path("boards/<slug:slug>/feed.atom", history.feed, name="board_feed"),
+    # Challenges
+    path("boards/<slug:slug>/rules/", challenges.rules, name="challenge_rules"),
+    path("boards/<slug:slug>/ranking/", challenges.ranking_page, name="ranking"),
+    path("boards/<slug:slug>/ranking.<str:extension>", challenges.export_ranking, name="export_ranking"),
+    path("submissions/<uuid:pk>/final/", challenges.choose_final, name="choose_final"),
     # Comparing and citing
     path("boards/<slug:slug>.<str:extension>", exports.export, name="export"),
     path("boards/<slug:slug>/charts/<slug:name>.<slug:extension>", exports.chart, name="chart"),

@@ -1,10 +1,11 @@
 """The fields of an entry that follow from the others, stored so that the database can sort and filter."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import prefetch_related_objects
 
-from leaderboard.models import Entry, Evaluation, Reference, Submission
+from leaderboard.models import Entry, Evaluation, Placing, Reference, Submission
 from scoring.protocols import Protocol
 
 from .disclosure import released_metrics, row_evaluation_id
@@ -30,26 +31,39 @@ def derive(entries: Sequence[Entry]) -> None:
     """Set the `DERIVED` fields, in a constant number of queries."""
     prefetch_related_objects(entries, "board")
     years = {key: year for key, year in Reference.objects.values_list("key", "year") if year}
-    _derive_scores([entry for entry in entries if entry.submission_id])
+    evaluations = _derive_scores([entry for entry in entries if entry.submission_id])
+    placed = set(
+        Placing.objects.filter(board__in={it.board_id for it in entries}).values_list("entry", flat=True)
+    )
     for entry in entries:
         protocol = entry.board.protocol
         if not entry.submission_id:
             entry.figures = reported_figures(protocol, entry.printed)
         # The main figure is what ranks a row, and one that withholds words gets no rank.
         entry.main_figure = None if entry.short else entry.figures.get(protocol.main_metric)
+        if entry.pk in placed and entry.main_figure is not None:
+            # A challenge's final entries are ranked by their unrounded figures, which no table shows.
+            entry.main_figure = evaluations[entry.evaluation_id].exact_metrics[protocol.main_metric]
+        elif entry.board.ranked and not (entry.first_listed and entry.first_listed <= entry.board.ranked):
+            entry.main_figure = None  # A later entry stands apart.
         # A paper's year would help to unmask an anonymous entry.
         keys = [] if entry.anonymous else (entry.ref or entry.src).split()
         entry.year = min((years[key] for key in keys if key in years), default=entry.created.year)
 
 
-def _derive_scores(entries: Sequence[Entry]) -> None:
-    submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
+def _derive_scores(entries: Sequence[Entry]) -> dict[Any, Evaluation]:
+    """Returns the evaluations that it has read, by id."""
+    submissions = Submission.objects.select_related("board").in_bulk(
+        [entry.submission_id for entry in entries]
+    )
     ids = {row_evaluation_id(it, listed=listed) for it in submissions.values() for listed in (True, False)}
     light = Evaluation.objects.select_related("truth__edition").defer("statistics", "retrieval", "notices")
     evaluations = light.in_bulk(ids - {None})
     for entry in entries:
         submission = submissions[entry.submission_id]
-        entry.evaluation_id = row_evaluation_id(submission, listed=entry.state == Entry.State.LISTED)
+        # Until a challenge has closed, its table shows no more than the owners see in private.
+        is_public = entry.state == Entry.State.LISTED and not submission.board.is_running
+        entry.evaluation_id = row_evaluation_id(submission, listed=is_public)
         once_listed = evaluations[row_evaluation_id(submission, listed=True)]
         entry.edition, entry.short = once_listed.truth.edition, once_listed.short
         entry.stale = not once_listed.is_current
@@ -59,3 +73,4 @@ def _derive_scores(entries: Sequence[Entry]) -> None:
             entry.figures = {
                 key: value for key, value in released_metrics(shown).items() if value is not None
             }
+    return evaluations

@@ -1,5 +1,6 @@
 """A challenge is a board with a closing time. See `services.challenges` for how one runs."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -10,11 +11,14 @@ from scoring.protocols import PROTOCOLS
 
 from .accounts import User
 
+# The time that filling in a form may take.
+SLACK = timedelta(minutes=10)
+
 
 class ChallengeSettings(models.Model):
     """The part of a board that makes it a challenge."""
 
-    protocol_key: Any
+    protocol_key: Any  # The board's own field.
 
     opens = models.DateTimeField(
         "opening time", null=True, blank=True, help_text="In UTC. Until then only curators can upload."
@@ -66,6 +70,9 @@ class ChallengeSettings(models.Model):
                 for name in ("opens", "closes", "ranking_metric")
                 if getattr(self, name) != getattr(stored, name)
             }
+        # A slip in the date would otherwise close the challenge at once, and for good.
+        if self.closes and self.closes != (stored and stored.closes) and self.closes < timezone.now() - SLACK:
+            return {"closes": "That time has passed. To close the challenge now, enter the present time."}
         # The participants' rows would turn to held-back figures at once.
         if (
             stored
@@ -102,14 +109,16 @@ class Placing(models.Model):
     board = models.ForeignKey("Board", models.CASCADE, related_name="placings")
     # The entry may go with its owner's account; its history and its place stay.
     entry = models.OneToOneField("Entry", models.DO_NOTHING, db_constraint=False, related_name="placing")
-    evaluation = models.ForeignKey("Evaluation", models.SET_NULL, null=True, related_name="+")
     figure = models.FloatField(null=True, help_text="Unrounded, so never shown. Empty means no rank.")
     feedback_figure = models.FloatField(
         null=True, help_text="The participant's best, as the table showed it."
     )
-    tied_with = models.JSONField(
-        null=True, help_text="Once it leads: the entries that the paired test cannot tell from it."
+    tests = models.JSONField(
+        null=True, help_text="Once it leads: whether the paired test tells it from each entry close behind."
     )
+
+    class Meta:
+        ordering = [models.F("figure").desc(nulls_last=True), "entry_id"]
 
     def __str__(self) -> str:
         return f"placing of entry {self.entry_id}"

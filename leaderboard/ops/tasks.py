@@ -9,6 +9,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from leaderboard.celery import app
 from leaderboard.core.background import wake
 from leaderboard.models import Job
+from leaderboard.services import challenges
 from leaderboard.services.queue import evaluation, jobs, leases, presence, rescoring, tasks
 
 from . import housekeeping
@@ -48,15 +49,18 @@ def _score(job: Job) -> None:
         wake()  # Another large file may have been waiting for this one.
     if job.rescore_truth:
         rescoring.catch_up()
+    elif job.submission.board.is_running:
+        challenges.catch_up()
 
 
 @app.task
 @_with_database()
 def sweep() -> None:
-    """Pick up whatever lost its wake-up or its worker."""
+    """Pick up whatever lost its wake-up or its worker, and close the challenges that are due."""
     leases.release_abandoned()
     _wake_if_needed()
     rescoring.catch_up()
+    challenges.catch_up()
 
 
 @app.task

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from leaderboard.core.projection import citations
 from leaderboard.models import Board, Dataset, Edition, Reference
+from leaderboard.services.challenges import in_words
 
 from .snapshot import PRESENT
 
@@ -76,6 +77,21 @@ def _settings(before: Any, after: Any) -> Iterator[str]:
         yield f"lets an account list {after.listing_quota} in 30 days"
     if any(getattr(before, name) != getattr(after, name) for name in BOARD_TEXT):
         yield "has a new description"
+    yield from _challenge(before, after)
+
+
+def _challenge(before: Any, after: Any) -> Iterator[str]:
+    if before.opens != after.opens:
+        yield f"opens at {in_words(after.opens)}" if after.opens else "has no opening time"
+    if before.closes != after.closes:
+        yield f"is a challenge that closes at {in_words(after.closes)}" if after.closes else "is no challenge"
+    if before.ranking_metric != after.ranking_metric:
+        protocol = after.instance.protocol
+        yield f"is ranked by {protocol.metric(protocol.main_metric).name}"
+    if any(getattr(before, name) != getattr(after, name) for name in ("rules", "upload_cap", "late_entries")):
+        yield "has new rules"
+    if after.ranked and not before.ranked:
+        yield "has closed, and has its final ranking"
 
 
 def _dataset(before: Any, after: Any) -> Iterator[str]:

@@ -9,7 +9,9 @@ from django.utils.text import capfirst
 
 from leaderboard.models import Board, Entry, Reference
 from leaderboard.services.literature.figures import figures_in_words
-from leaderboard.services.references import by_key, cited_keys
+from leaderboard.services.references import cited_keys
+
+from .snapshot import PRESENT
 
 LABELS = {
     "printed": "Figures",
@@ -35,7 +37,7 @@ def paper_in_words(paper: Reference) -> str:
 
 def differences(versions: Sequence[tuple[models.Model, Values, Values]]) -> list[list[Difference]]:
     """For each thing with values before and after, the fields that differ, with papers spelled out."""
-    papers = by_key(key for _, *pair in versions for values in pair for key in cited_keys(values))
+    papers = PRESENT.references(key for _, *pair in versions for values in pair for key in cited_keys(values))
     protocols = {board.pk: board.protocol for board in Board.objects.only("protocol_key")}
 
     def spell(thing: Any, name: str, value: Any) -> str:

@@ -194,8 +194,7 @@ class TableQuery(forms.Form):
     def _value(self, column: str) -> Any:
         if column in TEXT_COLUMNS:
             return NullIf(Lower(public_column(column)), Value(""))
-        stored = {"year": "year", self.board.protocol.main_metric: "main_figure"}
-        return F(stored[column]) if column in stored else _figure(column)
+        return F(column) if column == "year" else _figure(column)
 
 
 def _best_of_each_submitter(entries: EntryQuerySet) -> EntryQuerySet:

@@ -10,7 +10,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Reference, Submission, User
 from leaderboard.models.entries import SHOWN_ANONYMOUSLY
 
-from . import listing_quota
+from . import challenges, listing_quota
 from .accounts import require_verified_email
 from .curation import restore
 from .lifecycle import Transition, apply
@@ -47,6 +47,7 @@ def offer(entry: Entry, user: User, details: Details) -> Entry:
         _require_within_rate(user)
         if submission := entry.submission:
             _require_listable(submission)
+            challenges.require_free_listing(user, challenges.locked(entry.board))
             if not entry.first_listed and listing_quota.is_scarce(submission):
                 listing_quota.require_listing(user, entry.board, action.when)
             scored = user.submissions.filter(board=entry.board, status=Submission.Status.SCORED)
@@ -105,6 +106,8 @@ def withdraw(entry: Entry, user: User) -> Entry:
     """Take an entry out of its table. An edit that was waiting is kept, for when it is offered again."""
     with recording(Transition.WITHDRAW.label, user, "Withdrawn by its owner") as action:
         _refresh_for_owner(entry)
+        if hasattr(entry, "participant"):
+            raise Refusal("The challenge's rules keep this entry in the table. You can make it anonymous.")
         if apply(Transition.WITHDRAW, [entry], user, action.why):
             release_merged(entry, user)
     return entry

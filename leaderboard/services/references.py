@@ -9,12 +9,12 @@ from typing import Any
 from anyascii import anyascii
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce
 from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
 from leaderboard.core.audit import change, changing_tables, recording, values_of
 from leaderboard.core.errors import Refusal
+from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Entry, Reference, User
 from scoring.protocols import PROTOCOLS
 
@@ -28,19 +28,6 @@ def cited_keys(values: Mapping[str, Any]) -> Iterator[str]:
     yield from f"{values.get('ref', '')} {values.get('src', '')}".split()
     if values.get("proposed"):
         yield from cited_keys(values["proposed"])
-
-
-def cited_publicly() -> QuerySet[Reference]:
-    """The references that anybody may see: others could unmask an anonymous or unreviewed entry."""
-    cited = Entry.objects.listed().filter(anonymous=False).values_list("ref", "src").distinct()
-    named = Reference.objects.filter(key__in={key for ref, src in cited for key in f"{ref} {src}".split()})
-    # A revert can bring back the key of a reference that has been merged.
-    return Reference.objects.filter(pk__in=named.values(standing=Coalesce("merged_into", "id")))
-
-
-def by_key(keys: Iterable[str]) -> dict[str, Reference]:
-    found = Reference.objects.filter(key__in=set(keys)).select_related("merged_into")
-    return {reference.key: reference.merged_into or reference for reference in found}
 
 
 def content_of(reference: Reference) -> tuple[object, ...]:

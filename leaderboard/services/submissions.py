@@ -16,6 +16,7 @@ from leaderboard.core.storage import StorageUnavailable, reaching_storage
 from leaderboard.models import Board, Edition, Submission, User
 from leaderboard.services.queue.jobs import enqueue
 
+from . import challenges
 from .accounts import require_verified_email
 from .quota import require_slot
 from .uploads import HashedUpload
@@ -61,6 +62,7 @@ def submit(
         with transaction.atomic():
             _lock(user, board, editions)
             if not (earlier := _earlier_or_slot(user, submission, editions)):
+                challenges.admit(submission, user)
                 submission.save(force_insert=True)
                 enqueue(submission)
     except Exception as error:
@@ -76,9 +78,10 @@ def submit(
 
 
 def _lock(user: User, board: Board, editions: list[Edition]) -> None:
-    """Until the commit, the account and its quota stay as they are, and so do the editions."""
+    """Until the commit, the account and its quota stay as they are, and so do the board and editions."""
     if not User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
         raise Refusal("This account has been deleted.", "unauthorized", 401)
+    challenges.locked(board)
     wanted = Edition.objects.filter(pk__in=[edition.pk for edition in editions], is_open=True)
     if not list(wanted.select_for_update(no_key=True)):
         raise Refusal(f"That edition of {board} takes no uploads. The curators have closed it.", "closed")
@@ -100,6 +103,7 @@ def _earlier_or_slot(user: User, new: Submission, editions: list[Edition]) -> Su
     ).exclude(status__in=Submission.UNSCORED)
     if (earlier := same.first()) and _means_the_same(earlier):
         return earlier
+    challenges.require_admission(user, new.board, timezone.now())
     require_slot(user, new.board, timezone.now())
     return None
 

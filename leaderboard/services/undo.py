@@ -14,6 +14,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Board, Dataset, Edition, Entry, Reference, User
 from leaderboard.models.entries import OWNERS_TEXT, SHOWN_ANONYMOUSLY, EntryQuerySet
 
+from .challenges import save_board
 from .deletion import obstacle_to_deleting
 from .lifecycle import Transition, apply
 from .references import edit_reference
@@ -164,7 +165,8 @@ def _set_back(step: Step, by: User, why: str) -> None:
         thing.full_clean(exclude=unchecked)
     except ValidationError as error:
         raise Refusal(f"This can no longer be undone. {' '.join(error.messages)}") from error
-    (edit_reference if isinstance(thing, Reference) else audit.change)(thing, by, why, **step.values)
+    writers: dict[type, Any] = {Reference: edit_reference, Board: save_board}
+    writers.get(type(thing), audit.change)(thing, by, why, **step.values)
 
 
 class _EntryGuard:

@@ -119,7 +119,7 @@ TEMPLATES = [
             ],
             "libraries": {
                 name: f"leaderboard.web.tags.{name}"
-                for name in ("accounts", "comparison", "own_entries", "tables")
+                for name in ("accounts", "challenges", "comparison", "own_entries", "tables")
             },
         },
     }

@@ -16,6 +16,7 @@ EXPORTS = ("csv", "tex", "bib", "md", "json", "pwc.json")
 CHARTS = ("by-year.svg", "precision-recall.svg", "by-year.pdf")
 
 # The owner has an anonymous entry {listed}, an unreviewed one {waiting}, and a result {private} with none.
+# They take part in the challenges `closed` and, with the result {entered}, `running`.
 PAGES = {
     "GET /": ANYONE,
     "GET /metrics/": ANYONE,
@@ -46,6 +47,13 @@ PAGES = {
     "GET /compare/?entry={listed}&entry={rival}": ANYONE,
     "GET /compare/?entry={listed}&entry={waiting}": OWNER_AND_CURATORS,
     "GET /compare/?entry={listed}&entry={private}": (404, 404, 200, 404),
+    "GET /boards/closed/": ANYONE,
+    "GET /boards/closed/ranking/": ANYONE,
+    "GET /boards/closed/ranking.json": ANYONE,
+    "GET /boards/running/": ANYONE,
+    "GET /boards/running/rules/": ANYONE,
+    "POST /boards/running/rules/": (302, 422, 422, 422),
+    "POST /submissions/{entered}/final/": OWNER_ACTS,
     "GET /submit/": SIGNED_IN,
     "GET /submissions/": SIGNED_IN,
     "GET /submissions/{private}/": OWNER,
@@ -92,6 +100,11 @@ API = {
     "GET /api/v1/boards/secret": ANYONE,
     "GET /api/v1/boards/secret/history": ANYONE,
     "POST /api/v1/boards/secret/entries": (401, 422, 422, 422),
+    "GET /api/v1/boards/running/challenge": ANYONE,
+    "POST /api/v1/boards/running/join": (401, 422, 422, 422),
+    "GET /api/v1/boards/closed/ranking": ANYONE,
+    "POST /api/v1/submissions/{entered}/final": OWNERS_TOKEN,
+    "DELETE /api/v1/submissions/{entered}/final": OWNERS_TOKEN,
     "GET /api/v1/references": ANYONE,
     "GET /api/v1/submissions": TOKEN,
     "POST /api/v1/submissions": (401, 422, 422, 422),
@@ -140,6 +153,7 @@ ADMIN = {
     "GET /admin/review/": CURATORS,
     "GET /admin/changes/": CURATORS,
     "GET /admin/changes/{action}/undo/": CURATORS,
+    "GET /admin/challenges/closed/contacts.csv": CURATORS,
     "GET /admin/import/rows/": CURATORS,
     "GET /admin/import/bibtex/": CURATORS,
     "GET /admin/public-benchmarks/": CURATORS,

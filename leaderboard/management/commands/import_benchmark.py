@@ -1,6 +1,8 @@
 from argparse import ArgumentParser, ArgumentTypeError
+from datetime import UTC, datetime
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.core.validators import slug_re
 
@@ -8,7 +10,7 @@ from leaderboard.core.audit import change, recording
 from leaderboard.management.site_command import SiteCommand
 from leaderboard.models import Board, Dataset
 from leaderboard.models.boards import DEFAULT_EDITION
-from leaderboard.services import truth
+from leaderboard.services import challenges, truth
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
 from scoring.protocols import PROTOCOLS, protocol_for
@@ -27,6 +29,11 @@ def share(text: str) -> float:
     if not 0 <= value < 1:
         raise ArgumentTypeError("give a share from 0 to below 1, such as 0.3, or a percentage, such as 30%")
     return value
+
+
+def time(text: str) -> datetime:
+    given = datetime.fromisoformat(text)
+    return given.replace(tzinfo=given.tzinfo or UTC).astimezone(UTC)
 
 
 class Command(SiteCommand):
@@ -51,6 +58,12 @@ class Command(SiteCommand):
             help="the share of hidden test images that scores unlisted results; by default 0.3, or 0 on "
             "a board with reported rows, and a correction keeps its edition's",
         )
+        parser.add_argument(
+            "--closes",
+            type=time,
+            metavar="TIME",
+            help="make the board a challenge that closes then; ISO 8601, in UTC unless it names a zone",
+        )
 
     def run(self, **options: Any) -> None:
         benchmark, how_read = read_benchmark(options["path"])
@@ -68,12 +81,26 @@ class Command(SiteCommand):
                 change(board, None, WHY, dataset=dataset or change(Dataset(name=board.title), None, WHY))
             turns_review_on = truth.turns_review_on(board, prepared)
             edition = truth.apply(board, prepared, None, WHY)
+            if options["closes"]:
+                _set_closing_time(board, options["closes"])
         per_image = len(benchmark.relevant.words) / len(benchmark.test.names)
         evaluated = len(benchmark.evaluated_words)
         counts = f"An image has {per_image:.2f} labels on average, and {evaluated:,} words are evaluated."
         self.stdout.write("\n".join([truth.describe(edition), *how_read, counts]))
+        if options["closes"]:
+            self.stdout.write(f"It is a challenge that closes at {challenges.in_words(options['closes'])}.")
         if turns_review_on:
             self.stdout.write("Review is on: a row is listed once a curator has approved it.")
+
+
+def _set_closing_time(board: Board, closes: datetime) -> None:
+    board.refresh_from_db()
+    board.closes = closes
+    try:
+        board.clean()
+    except ValidationError as error:
+        raise CommandError(f"--closes: {' '.join(error.messages)}") from error
+    challenges.save_board(board, None, WHY, closes=closes)
 
 
 def _board(name: str, protocol: str | None, benchmark: Benchmark) -> Board:

@@ -1,5 +1,6 @@
 from typing import Any, ClassVar
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -7,6 +8,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from leaderboard.models import Board
+from leaderboard.services.challenges import save_board
+from scoring.protocols import PROTOCOLS
 
 from .base import WHY, RecordedAdmin, RecordedForm
 
@@ -23,6 +26,13 @@ class DatasetAdmin(RecordedAdmin):
 
 
 class BoardForm(RecordedForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        protocols = [self.instance.protocol] if self.instance.pk else PROTOCOLS.values()
+        metrics = [(it.title, [(metric.key, metric.name) for metric in it.metrics]) for it in protocols]
+        if field := self.fields.get("ranking_metric"):
+            field.widget = forms.Select(choices=[("", "The usual one"), *metrics])
+
     def clean_slug(self) -> str:
         """Or “Corel5k” could stand beside “corel5k”."""
         return self.cleaned_data["slug"].lower()
@@ -35,17 +45,23 @@ class BoardAdmin(RecordedAdmin):
         (None, {"fields": ["dataset", "title", "slug", "protocol_key", "description", "caveat"]}),
         ("Where the data comes from", {"fields": ["images_url", "labels_url"]}),
         ("Uploads", {"fields": ["is_open", "review", "quota", "listing_quota"]}),
+        (
+            "Challenge",
+            {"fields": ["opens", "closes", "ranking_metric", "upload_cap", "rules", "late_entries"]},
+        ),
         ("Until it has truth", {"fields": ["vocabulary_size", "no_truth_reason"]}),
         ("On the home page", {"fields": ["group", "position", "synthetic"]}),
         WHY,
     ]
+    write = staticmethod(save_board)  # type: ignore[assignment]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return Board.objects.with_editions()
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """Addresses hold the slug, and entries the protocol's figures."""
-        return ["slug", "protocol_key"] if obj else []
+        frozen = ["opens", "closes", "ranking_metric"] if obj and obj.ranked else []
+        return ["slug", "protocol_key", *frozen] if obj else []
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return {} if obj else {"slug": ["title"]}

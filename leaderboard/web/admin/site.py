@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from leaderboard.models import Board, Dataset, Entry, Reference, Submission, User
+from leaderboard.web.pages.challenges import export_contacts
 from leaderboard.web.repeats import once
 
 from . import changes, imports, overview, review, truth
@@ -30,6 +31,7 @@ class CurationSite(admin.AdminSite):
             ("changes/<int:pk>/undo/", changes.undo_page, "undo"),
             ("import/rows/", imports.rows, "import_rows"),
             ("import/bibtex/", imports.bibtex, "import_bibtex"),
+            ("challenges/<slug:slug>/contacts.csv", export_contacts, "ranking_contacts"),
             ("public-benchmarks/", public_benchmarks, "public_benchmarks"),
             ("truth/<slug:slug>/", truth.board_truth, "truth"),
             ("truth-previews/<slug:slug>/<uuid:pk>/", truth.preview, "truth_preview"),

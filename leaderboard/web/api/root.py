@@ -11,7 +11,7 @@ from ninja.parser import Parser
 from leaderboard.core.errors import Refusal
 from leaderboard.web.errors import not_found, refuse
 
-from . import account, boards, comparison, entries, submissions
+from . import account, boards, challenges, comparison, entries, submissions
 from .auth import TOKEN
 
 
@@ -35,7 +35,7 @@ class JsonOrForm(Parser):
 api = NinjaAPI(
     title="AnnoBoard API", version="1", urls_namespace="api", auth=TOKEN, parser=JsonOrForm(), docs_url=None
 )
-for part in (boards, submissions, entries, comparison, account):
+for part in (boards, submissions, entries, challenges, comparison, account):
     api.add_router("", part.router)
 api.add_exception_handler(Http404, not_found)  # type: ignore[arg-type]
 api.add_exception_handler(Refusal, refuse)  # type: ignore[arg-type]

@@ -14,9 +14,10 @@ from leaderboard.core.audit import values_of
 from leaderboard.models import Entry, Reference
 from leaderboard.models.fields import validate_link
 from leaderboard.reports.differences import paper_in_words
+from leaderboard.reports.snapshot import PRESENT
 from leaderboard.services.literature.authors import author_lines, authors_as_typed
 from leaderboard.services.literature.bibtex import bare_doi, parse_bibtex, problems_of
-from leaderboard.services.references import by_key, offers_for
+from leaderboard.services.references import offers_for
 
 AS_TYPED = ("title", "year", "venue", "volume", "number", "pages", "address")
 TYPED = tuple(f"paper_{name}" for name in ("authors", "url", "kind", *AS_TYPED))
@@ -81,7 +82,7 @@ class PaperFields(forms.Form):
 def _papers_of(entry: Entry) -> list[Reference]:
     """Those that its owner's form is about, in the owner's latest wording."""
     field = "src" if entry.origin == Entry.Origin.REPORTED else "ref"
-    return list(by_key(entry.latest(field).split()).values())
+    return list(PRESENT.references(entry.latest(field).split()).values())
 
 
 def pasted_paper(bibtex: str) -> Reference:

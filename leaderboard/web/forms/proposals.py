@@ -9,10 +9,10 @@ from leaderboard.core.audit import changing_tables
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Reference, User
 from leaderboard.models.entries import SETUP
+from leaderboard.reports.snapshot import PRESENT
 from leaderboard.services import entries
 from leaderboard.services.literature.duplicates import KnownResults
 from leaderboard.services.literature.figures import as_typed, clean_figures, figure_fields, how_to_type
-from leaderboard.services.references import by_key
 from scoring.protocols import Metric
 
 from .entries import DetailsForm, current_details
@@ -51,13 +51,9 @@ class ProposalForm(DetailsForm):
         return how_to_type(self.board.protocol)
 
     @property
-    def setup(self) -> list[forms.BoundField]:
-        return [self[name] for name in SETUP if name in self.fields]
-
-    @property
     def method_papers(self) -> list[Reference]:
         """The row's present Ref., where that is not its Src."""
-        cited = by_key((self._latest("ref") or "").split()).values()
+        cited = PRESENT.references((self._latest("ref") or "").split()).values()
         return [paper for paper in cited if paper not in self.papers]
 
     def clean(self) -> dict[str, Any]:
@@ -90,9 +86,9 @@ def edit_form(entry: Entry, data: Any = None) -> DetailsForm:
 
 
 def propose(board: Board, user: User, form: ProposalForm) -> Entry:
-    """List a valid form's row or, where the board asks for it, put it in the review queue."""
+    """Put a valid form's row in the review queue or, for a curator, in the table."""
     details = form.details()
-    with changing_tables():
+    with changing_tables(user):
         stated = Entry(board=board, **{name: details.get(name, "") for name in ("method", "printed", *SETUP)})
         if stated in KnownResults(board.entries.in_table_for(user)):
             raise Refusal(f"{board} has {details['method']} with these figures already.", "duplicate")

@@ -17,6 +17,8 @@ from leaderboard.reports.table_query import TableQuery
 from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.forms.filters import filter_fields
 
+from .challenges import ranking_page
+
 
 @require_safe
 @cached_for_visitors
@@ -39,6 +41,8 @@ def home(request: HttpRequest) -> HttpResponse:
 @cached_for_visitors
 def board_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
+    if board.ranked and not request.GET:
+        return ranking_page(request, slug=slug)
     if "go" in request.GET:
         return redirect(f"{board.get_absolute_url()}?{_next_view(request.GET).urlencode()}".removesuffix("?"))
     query = TableQuery(board, request.user, request.GET)

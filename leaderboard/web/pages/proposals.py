@@ -3,28 +3,23 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from leaderboard.core.errors import Refusal
 from leaderboard.models import Board
 from leaderboard.web.forms.papers import offer_duplicate
 from leaderboard.web.forms.proposals import ProposalForm, propose
+from leaderboard.web.forms.refusals import attempt
+from leaderboard.web.repeats import once
 from leaderboard.web.requests import SignedInRequest
 
 
 @login_required
+@once
 def propose_page(request: SignedInRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     form = ProposalForm(board, request.POST or None)
-    if form.is_valid():
-        try:
-            entry = propose(board, request.user, form)
-        except Refusal as refusal:
-            form.add_error(None, refusal.message)
-        else:
-            outcome = (
-                "It is in the table." if entry.is_listed else "Others see it once a curator approves it."
-            )
-            messages.success(request, f"Thank you. {outcome}")
-            offer_duplicate(request, entry)
-            return redirect(entry)
+    if entry := attempt(form, lambda **_: propose(board, request.user, form)):
+        outcome = "It is in the table." if entry.is_listed else "Others see it once a curator approves it."
+        messages.success(request, f"Thank you. {outcome}")
+        offer_duplicate(request, entry)
+        return redirect(entry)
     context = {"board": board, "form": form}
     return render(request, "literature/propose.html", context, status=422 if form.errors else 200)

@@ -23,6 +23,7 @@ from leaderboard.web.api.root import api
 from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark
 from tests.support.addresses import ADDRESSES
+from tests.support.challenges import close, enter, make_challenge
 from tests.support.curating import Curator
 from tests.support.making import (
     api_of,
@@ -77,6 +78,9 @@ def planted(curator, caplog, django_capture_on_commit_callbacks):
         }
         import_truth(board, "default", truth(2), hidden=True, why="Corrected")
         work_off()
+    enter(owner, closed := make_challenge("closed"), "Final")
+    close(closed)
+    ids["entered"] = enter(owner, make_challenge("running"), "Best", seed=2).pk
     ids |= {"entry": listed.pk, "reference": paper.pk, "board": board.pk, "dataset": board.dataset_id}
     ids["action"] = listed.history.earliest().action_id
     return ids, dict(zip(ROLES, (None, make_user(), owner, curator), strict=True))
@@ -107,7 +111,7 @@ def routes(resolver, prefix=""):
 
 
 def test_every_route_and_every_method_of_the_api_is_walked():
-    ids = defaultdict(lambda: 1, private=uuid.uuid4(), rejected=uuid.uuid4())
+    ids = defaultdict(lambda: 1, private=uuid.uuid4(), entered=uuid.uuid4(), rejected=uuid.uuid4())
     requests = [address.format_map(ids).partition("?")[0].split() for address in ADDRESSES]
     walked = {(method, resolve(path).route) for method, path in requests}
     assert set(routes(get_resolver())) == {route for _, route in walked}

@@ -1,8 +1,9 @@
 import pytest
 
+from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Entry, Reference
+from leaderboard.reports.snapshot import PRESENT
 from leaderboard.services import entries
-from leaderboard.services.references import by_key, cited_publicly
 from tests.support.curating import fresh, last_change
 from tests.support.making import make_entry
 
@@ -91,7 +92,7 @@ def test_merging_rewrites_entries_and_waiting_edits_and_can_be_reverted(admin, u
     admin.act("merge", kept, double, kept=kept.pk)
     assert (fresh(citing).ref, fresh(citing).year) == ("mori1999", 1999)
     assert fresh(editing).proposed == {"ref": "mori1999"}
-    assert by_key(["mori1998"]) == {"mori1998": kept}
+    assert PRESENT.references(["mori1998"]) == {"mori1998": kept}
     assert len(admin.fingerprints()) == 1
     admin.undo(last_change(double))
     assert (fresh(citing).ref, fresh(double).merged_into) == ("mori1998", None)

@@ -1,0 +1,302 @@
+"""Running a challenge: joining, admitting uploads, the running table, and closing.
+
+Each participant has one entry in the board's ordinary table. While the challenge runs, that entry stands for
+their best upload and shows its feedback figures. At closing it turns to their final upload and its held-back
+figures, and a `Placing` fixes its place in the final ranking.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.core.audit import change, changing_tables, recording
+from leaderboard.core.disclosure import released_verdicts
+from leaderboard.core.errors import Refusal
+from leaderboard.models import Board, Entry, Evaluation, Participant, Placing, Submission, User
+
+from .accounts import require_verified_email
+from .lifecycle import SET_ASIDE, Transition, apply
+
+CLOSED = "The challenge has closed"
+# The leader is tested against this many of the entries behind it.
+RIVALS = 9
+
+
+def in_words(time: datetime) -> str:
+    return f"{time:%H:%M} UTC on {time.day} {time:%B %Y}"
+
+
+def save_board(board: Board, by: User | None, why: str, **values: object) -> Board:
+    """Change a board's settings, and with them the figures that its rows show and are ranked by."""
+    with changing_tables():
+        change(board, by, why, **values)
+        if values.keys() & {"closes", "ranking_metric"}:
+            apply(Transition.RESCORE, Entry.objects.filter(board=board), by, why)
+    return board
+
+
+def challenge_boards() -> QuerySet[Board]:
+    return Board.objects.with_editions().filter(closes__isnull=False)
+
+
+def has_closed(board: Board, now: datetime) -> bool:
+    return bool(board.ranked or (board.closes and board.closes <= now))
+
+
+def participant_of(user: User, board: Board) -> Participant | None:
+    return Participant.objects.filter(board=board, user=user).first()
+
+
+def join(user: User, board: Board, name: str) -> Participant:
+    """Accept the rules. Doing so again changes nothing."""
+    require_verified_email(user)
+    if not board.closes:
+        raise Refusal(f"{board} is not a challenge, so there is nothing to join.")
+    if user.is_staff:
+        raise Refusal("Curators see every figure, so they cannot take part.", "forbidden", 403)
+    _require_not_over(board, timezone.now())
+    return Participant.objects.get_or_create(board=board, user=user, defaults={"name": name})[0]
+
+
+def _require_not_over(board: Board, now: datetime) -> None:
+    if board.closes and has_closed(board, now) and not board.late_entries:
+        raise Refusal(f"{board} closed at {in_words(board.closes)}.", "closed")
+
+
+def uploads_in_time(board: Board) -> QuerySet[Submission]:
+    uploads = Submission.objects.filter(board=board, created__lt=board.closes)
+    return uploads.filter(created__gte=board.opens) if board.opens else uploads
+
+
+def uploads_left(user: User, board: Board) -> int | None:
+    """Under the challenge's cap; None if there is none. A refused file does not count."""
+    if board.upload_cap is None or not board.is_running:
+        return None
+    spent = uploads_in_time(board).filter(owner=user).exclude(status__in=Submission.UNSCORED).count()
+    return max(board.upload_cap - spent, 0)
+
+
+def require_admission(user: User, board: Board, now: datetime) -> None:
+    """Refuse an upload that the board's times, rules or cap do not allow. They do not bind curators."""
+    if user.is_staff:
+        return
+    if board.opens and now < board.opens:
+        raise Refusal(f"{board} opens at {in_words(board.opens)}.", "closed")
+    _require_not_over(board, now)
+    if board.rules and not participant_of(user, board):
+        address = reverse("challenge_rules", args=[board.slug])
+        raise Refusal(f"Accept the rules of {board} first, at {address}.", "rules", 403)
+    if not has_closed(board, now) and uploads_left(user, board) == 0:
+        raise Refusal(f"You have used all {board.upload_cap} uploads that {board} allows.", "quota", 429)
+
+
+def admit(submission: Submission, user: User) -> None:
+    """The binding check, for the transaction that saves a new submission. It dates the submission."""
+    board = locked(submission.board)
+    submission.created = timezone.now()
+    require_admission(user, board, submission.created)
+    # Without rules of the host's own, the upload form states the terms, and uploading accepts them.
+    if board.closes and not user.is_staff and not has_closed(board, submission.created):
+        Participant.objects.get_or_create(board=board, user=user)
+
+
+def locked(board: Board) -> Board:
+    """The board as it is now. Closing waits for this transaction, and so misses nothing that was in time."""
+    return Board.objects.select_for_update(no_key=True).get(pk=board.pk)
+
+
+def choose_final(submission: Submission, user: User) -> None:
+    """Make an upload its owner's final one. If it turns out to be refused, their best one counts."""
+    with transaction.atomic():
+        participant = _free_to_choose(user, locked(submission.board))
+        if not eligible(submission.board).filter(pk=submission.pk).exists():
+            raise Refusal("Only a valid upload that you made for the challenge can be your final entry.")
+        participant.update(final=submission)
+
+
+def drop_final(submission: Submission, user: User) -> None:
+    """Take back the choice of this upload, so that its owner's best one is final again."""
+    with transaction.atomic():
+        _free_to_choose(user, locked(submission.board)).filter(final=submission).update(final=None)
+
+
+def _free_to_choose(user: User, board: Board) -> QuerySet[Participant]:
+    if not board.closes:
+        raise Refusal(f"{board} is not a challenge, so it has no final entries.")
+    if has_closed(board, timezone.now()):
+        raise Refusal(f"{board} closed at {in_words(board.closes)}, so final entries are fixed.", "closed")
+    if not (participant := board.participants.filter(user=user)).exists():
+        raise Refusal(f"You do not take part in {board}.")
+    return participant
+
+
+def best_and_final(participant: Participant) -> tuple[Submission | None, Submission | None]:
+    """The participant's best upload so far, and the one that is final. A chosen one may still be queued."""
+    [choice] = choices(participant.board, participant.user) or [None]
+    best = choice.best if choice else None
+    return best, eligible(participant.board).filter(pk=participant.final_id).first() or best
+
+
+def lets_list(board: Board, user: User) -> bool:
+    """Whether the user can add a result of their choice to the table, as on a board that is no challenge."""
+    return user.is_staff or not board.closes or bool(board.ranked and board.late_entries)
+
+
+def require_free_listing(user: User, board: Board) -> None:
+    if lets_list(board, user):
+        return
+    if board.ranked:
+        raise Refusal(f"{board} has closed, and takes no later entries.", "closed")
+    raise Refusal(f"While {board} runs, its table shows each participant's best upload by itself.")
+
+
+def eligible(board: Board) -> QuerySet[Submission]:
+    """Uploads that may become a participant's entry. One that was listed on its own has its entry already."""
+    valid = uploads_in_time(board).filter(rescore_error="").exclude(status__in=Submission.UNSCORED)
+    return valid.filter(Q(entry=None) | Q(entry__participant__isnull=False))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Of a participant's scored uploads, the best by its feedback figure, and the one that would be final."""
+
+    participant: Participant
+    best: Submission
+    final: Submission
+    uploads: int
+
+
+def choices(board: Board, user: User | None = None) -> list[Choice]:
+    """For each participant who has a scored upload, or for `user` alone."""
+    participants = board.participants.filter(**{"user": user} if user else {}).select_related("entry")
+    scored = eligible(board).filter(status=Submission.Status.SCORED, owner__in=participants.values("user"))
+    metric, own = board.protocol.main_metric, defaultdict(list)
+    light = scored.select_related("evaluation").only(
+        "owner", "method", "created", "evaluation__exact_metrics", "evaluation__short"
+    )
+    for submission in light.order_by("created"):
+        own[submission.owner_id].append(submission)
+    found = []
+    for participant in participants.order_by("id"):
+        if uploads := own[participant.user_id]:
+            figures = {it: figure for it in uploads if (figure := _figure(it.evaluation, metric)) is not None}
+            # With no feedback to go by, the latest upload is the likeliest to be meant.
+            best = max(figures, key=figures.__getitem__, default=uploads[-1])
+            final = next((it for it in uploads if it.pk == participant.final_id), best)
+            found.append(Choice(participant, best, final, len(uploads)))
+    return found
+
+
+def _figure(evaluation: Evaluation | None, metric: str) -> float | None:
+    """The unrounded figure that ranks a result. One that withholds words has none."""
+    return None if not evaluation or evaluation.short else evaluation.exact_metrics[metric]
+
+
+def catch_up() -> None:
+    """Bring running tables up to date, close the challenges that are due, and test their leaders."""
+    for board in Board.objects.filter(closes__isnull=False, ranked=None):
+        _update_table(board)
+        if _is_due(board):
+            _close(board)
+    for board in Board.objects.filter(ranked__isnull=False):
+        _test_leader(board)
+
+
+def _behind(board: Board) -> list[Choice]:
+    """The choices that the table does not show yet."""
+
+    def is_shown(choice: Choice, entry: Entry) -> bool:
+        return entry.submission_id == choice.best.pk or not Transition.ENTER.allows(entry)
+
+    return [it for it in choices(board) if not (it.participant.entry and is_shown(it, it.participant.entry))]
+
+
+def _update_table(board: Board) -> None:
+    # Asked without the lock first, since taking it outdates every cached page.
+    if not _behind(board):
+        return
+    with changing_tables():
+        board.refresh_from_db()
+        behind = _behind(board) if board.is_running else []
+        entries = [_entry_for(choice, choice.best) for choice in behind]
+        for is_new in (True, False):
+            alike = [entry for entry in entries if entry._state.adding == is_new]
+            apply(Transition.ENTER, alike, None, "Its participant's best upload")
+        for choice, entry in zip(behind, entries, strict=True):
+            Participant.objects.filter(pk=choice.participant.pk).update(entry=entry)
+
+
+def _entry_for(choice: Choice, submission: Submission) -> Entry:
+    """The participant's entry, turned to this upload but not saved."""
+    participant = choice.participant
+    entry = participant.entry or Entry(
+        board=participant.board,
+        origin=Entry.Origin.SCORED,
+        owner_id=participant.user_id,
+        authors=participant.name,
+    )
+    # It goes by its upload's name, unless somebody has given it another.
+    if not entry.submission or entry.method == entry.submission.method:
+        entry.method = submission.method
+    entry.submission, entry.attempts = submission, choice.uploads
+    return entry
+
+
+def _is_scoring(board: Board) -> bool:
+    """Whether an upload that was accepted in time still waits for its score under the latest truth."""
+    pending = uploads_in_time(board).filter(status__in=Submission.PENDING)
+    return pending.exists() or board.editions.exclude(next_truth=None).exists()
+
+
+def _is_due(board: Board) -> bool:
+    return board.is_running and has_closed(board, timezone.now()) and not _is_scoring(board)
+
+
+def _close(board: Board) -> None:
+    with recording("Closed", None, CLOSED) as action:
+        board = locked(board)
+        if not _is_due(board):
+            return
+        _update_table(board)
+        finals = choices(board)
+        Placing.objects.bulk_create(_placing(board, choice) for choice in finals)
+        change(board, None, CLOSED, ranked=action.when)
+        entries = [_entry_for(choice, choice.final) for choice in finals]
+        apply(Transition.LIST_FINAL, entries, None, CLOSED)
+        # These get their place if a curator restores them.
+        apply(Transition.RESCORE, [entry for entry in entries if entry.state in SET_ASIDE], None, CLOSED)
+        others = Entry.objects.filter(board=board, placing=None)
+        apply(Transition.WITHDRAW, others.filter(participant__isnull=False), None, "It has no valid upload")
+        apply(Transition.RESCORE, others.filter(origin=Entry.Origin.SCORED), None, CLOSED)
+
+
+def _placing(board: Board, choice: Choice) -> Placing:
+    metric, entry = board.protocol.main_metric, choice.participant.entry
+    assert entry
+    return Placing(
+        board=board,
+        entry=entry,
+        figure=_figure(choice.final.listed_evaluation, metric),
+        feedback_figure=entry.main_figure,
+    )
+
+
+def _test_leader(board: Board) -> None:
+    """Once for each leader: there is a new one if the first is disqualified."""
+    listed = Entry.objects.listed().filter(pk=OuterRef("entry_id"))
+    first = list(board.placings.filter(Exists(listed)).exclude(figure=None)[: RIVALS + 1])
+    if not first or first[0].tests is not None:
+        return
+    leader, *rivals = (placing.entry.evaluation for placing in first)
+    tests = {}
+    for placing, rival in zip(first[1:], rivals, strict=True):
+        for verdicts in released_verdicts(board.protocol_key, [leader, rival]).values():
+            if verdict := verdicts.get(board.protocol.main_metric):
+                tests[placing.entry_id] = verdict.significant
+    with changing_tables():
+        Placing.objects.filter(pk=first[0].pk, tests__isnull=True).update(tests=tests)

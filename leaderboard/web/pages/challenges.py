@@ -1,0 +1,94 @@
+"""A challenge's rules, the choice of a final entry, and the final ranking."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from leaderboard.reports.exports.formats import FORMATS
+from leaderboard.reports.exports.layout import read_layout
+from leaderboard.reports.ranking import Ranking
+from leaderboard.reports.table import PAGE_SIZE
+from leaderboard.reports.table_query import TableQuery
+from leaderboard.services import challenges
+from leaderboard.web.caching import cached_for_visitors
+from leaderboard.web.forms.challenges import JoinForm
+from leaderboard.web.forms.refusals import attempt
+from leaderboard.web.requests import SignedInRequest
+
+from .exports import download
+
+
+def rules(request: HttpRequest, slug: str) -> HttpResponse:
+    board, user = get_object_or_404(challenges.challenge_boards(), slug=slug), request.user
+    form = JoinForm(request.POST if request.method == "POST" else None)
+    if form.is_bound and not user.is_authenticated:
+        return redirect_to_login(request.path)
+    if user.is_authenticated and attempt(form, lambda name, accept: challenges.join(user, board, name)):
+        messages.success(request, f"You take part in {board}.")
+        return redirect(f"{reverse('submit')}?board={board.slug}")
+    context = {
+        "board": board,
+        "form": form,
+        "metric": board.protocol.metric(board.protocol.main_metric),
+        "participant": user.is_authenticated and challenges.participant_of(user, board),
+        "is_over": challenges.has_closed(board, timezone.now()) and not board.late_entries,
+    }
+    return render(request, "challenges/rules.html", context, status=422 if form.errors else 200)
+
+
+@login_required
+@require_POST
+def choose_final(request: SignedInRequest, pk: UUID) -> HttpResponse:
+    submission = get_object_or_404(request.user.submissions, pk=pk)
+    if "best" in request.POST:
+        challenges.drop_final(submission, request.user)
+        messages.success(request, "Your best upload will be your final entry.")
+    else:
+        challenges.choose_final(submission, request.user)
+        messages.success(request, "This is your final entry. You can choose another until the closing time.")
+    return redirect(submission)
+
+
+@require_safe
+@cached_for_visitors
+def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
+    board = get_object_or_404(challenges.challenge_boards(), slug=slug)
+    ranking = Ranking(board, request.GET.get("as_of"))
+    later = board.entries.listed().filter(placing=None, first_listed__gt=board.ranked)
+    ids = [] if ranking.is_past else list(later.values_list("pk", flat=True))
+    context = {
+        "board": board,
+        "ranking": ranking,
+        "page": Paginator(ranking.places, PAGE_SIZE).get_page(request.GET.get("page")),
+        "later": TableQuery(board, request.user).rows(ids)[:PAGE_SIZE] if ids else [],
+        "later_count": len(ids),
+        "formats": [(extension, each.label) for extension, each in FORMATS.items()],
+    }
+    return render(request, "challenges/ranking.html", context)
+
+
+@require_safe
+@cached_for_visitors
+def export_ranking(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
+    return _download(request, slug, extension, contacts=False)
+
+
+@require_safe
+def export_contacts(request: HttpRequest, slug: str) -> HttpResponse:
+    """Served under the admin, to curators alone."""
+    return _download(request, slug, "csv", contacts=True)
+
+
+def _download(request: HttpRequest, slug: str, extension: str, *, contacts: bool) -> HttpResponse:
+    ranking = Ranking(get_object_or_404(challenges.challenge_boards(), slug=slug), request.GET.get("as_of"))
+    return download(
+        ranking.sheet(read_layout(request.GET, ranking.board.protocol), contacts=contacts), extension
+    )

@@ -1,0 +1,98 @@
+"""A closed challenge's final ranking."""
+
+import csv
+from urllib.parse import urlsplit
+
+import pytest
+
+from leaderboard.core.audit import change
+from leaderboard.models import Entry
+from leaderboard.services import challenges, curation
+from leaderboard.services.truth import import_truth
+from scoring.synthetic import make_benchmark
+from tests.support.challenges import close, enter, make_challenge, ranking_of, table_of
+from tests.support.making import browser_of, make_user, work_off
+
+
+@pytest.fixture
+def cup():
+    """Two leaders with the same held-back predictions, and two far behind with the same too."""
+    board = make_challenge()
+    for method, skill, on_feedback in (("A", 3, 1), ("B", 3, 9), ("C", 0.2, 0.2), ("D", 0.2, 3)):
+        user = make_user(f"{method.lower()}@example.org")
+        challenges.join(user, board, f"Team {method}")
+        enter(user, board, f"Method {method}", skill, on_feedback=on_feedback)
+    close(board)
+    return board
+
+
+def disqualify(curator, *letters):
+    chosen = Entry.objects.filter(method__in=[f"Method {letter}" for letter in letters])
+    curation.disqualify(chosen, curator, "Used the test images.")
+    challenges.catch_up()
+
+
+def summary(ranking):
+    keys = ("rank", "feedback_rank", "tied_with_leader")
+    return [(row["method"][-1], *(row[key] for key in keys)) for row in ranking["entries"]]
+
+
+def test_it_says_which_leaders_the_paired_test_cannot_tell_apart(cup, client):
+    assert summary(ranking_of(client, cup)) == [
+        ("A", 1, 3, None),
+        ("B", 2, 1, True),
+        ("C", 3, 4, False),
+        ("D", 4, 2, False),
+    ]
+    assert "cannot tell Method A from Method B, at" in client.get(cup.get_absolute_url()).text
+
+
+def test_a_disqualified_entry_leaves_with_its_reason_and_a_citation_stays(cup, curator, client):
+    cited = ranking_of(client, cup)
+    disqualify(curator, "A", "B")
+    today = ranking_of(client, cup)
+    assert summary(today) == [("C", 1, 2, None), ("D", 2, 1, True)]
+    assert "Used the test images." in client.get(cup.get_absolute_url()).text
+    assert "Disqualified: Method A. Used the test images." in client.get("/boards/cup/ranking.md").text
+    assert ranking_of(client, cup, urlsplit(cited["url"]).query) == cited
+    assert today["url"] != cited["url"]
+
+
+def test_a_hidden_entry_leaves_without_a_word(cup, curator, client):
+    curation.hide(Entry.objects.filter(method="Method A"), curator, "Abuse")
+    page = client.get(cup.get_absolute_url()).text
+    assert "Method B" in page
+    assert not any(text in page for text in ("Method A", "Abuse"))
+
+
+def test_edits_and_corrected_truth_do_not_change_it(cup, curator, client):
+    before, exported = ranking_of(client, cup), client.get("/boards/cup/ranking.tex").text
+    curation.edit(cup.entries.all(), curator, "Renamed", {"method": "Another"})
+    change(cup, curator, "Renamed", title="Another")
+    other = make_benchmark(images=300, words=20, train_images=300, seed=6)
+    import_truth(cup, "default", other, hidden=True, why="Corrected")
+    work_off()
+    assert table_of(client, cup)[0]["metrics"] != before["entries"][0]["metrics"]
+    assert (ranking_of(client, cup), client.get("/boards/cup/ranking.tex").text) == (before, exported)
+
+
+def test_there_is_none_before_closing(cup, client):
+    make_challenge("running")
+    for address in (
+        "running/ranking/",
+        "running/ranking.tex",
+        "cup/ranking/?as_of=2020-01-01",
+        "sandbox/ranking/",
+    ):
+        assert client.get(f"/boards/{address}").status_code == 404
+
+
+def test_only_curators_get_times_and_contacts(cup, admin, client):
+    first = next(
+        csv.DictReader(admin.get("challenges/cup/contacts.csv").content.decode("utf-8-sig").splitlines())
+    )
+    assert (first["email"], first["participant"], first["uploaded"][-1]) == ("a@example.org", "Team A", "Z")
+    assert browser_of(make_user()).get("/admin/challenges/cup/contacts.csv").status_code == 302
+    for extension in ("csv", "json", "tex", "md", "bib", "pwc.json"):
+        exported = client.get(f"/boards/cup/ranking.{extension}")
+        assert (exported.status_code, "@example.org" in exported.text) == (200, False)

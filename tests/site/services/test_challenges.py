@@ -1,0 +1,243 @@
+"""Running and closing a challenge."""
+
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from leaderboard.core.errors import Refusal
+from leaderboard.models import Action, Entry, Evaluation, Placing, Submission
+from leaderboard.services import challenges, curation, entries, submissions, undo
+from leaderboard.services.account_deletion import delete_account
+from tests.support.challenges import close, enter, make_challenge, pass_closing_time, ranking_of, table_of
+from tests.support.curating import fresh
+from tests.support.making import as_upload, make_entry, make_user, predictions, work_off
+
+
+@pytest.fixture
+def cup():
+    return make_challenge()
+
+
+def names(rows):
+    return [row["method"] for row in rows]
+
+
+def queue(user, board, method="Queued", skill=1.0):
+    return submissions.submit(user, board, as_upload(predictions(board, skill)), method, None)[0]
+
+
+def test_whoever_fits_the_feedback_leads_until_closing_and_then_loses(cup, client):
+    fitted = enter(make_user(), cup, "Fitted", 0.2, on_feedback=9)
+    enter(make_user(), cup, "Honest", 2)
+    running = table_of(client, cup)
+    assert [(row["method"], row["rank"], row["part"]) for row in running] == [
+        ("Fitted", 1, "feedback"),
+        ("Honest", 2, "feedback"),
+    ]
+    assert running[0]["metrics"]["f1"] == round(fitted.evaluation.exact_metrics["f1"], 3)
+    close(cup)
+    final = ranking_of(client, cup)["entries"]
+    assert [(row["method"], row["rank"], row["feedback_rank"], row["part"]) for row in final] == [
+        ("Honest", 1, 2, "held-back"),
+        ("Fitted", 2, 1, "held-back"),
+    ]
+    assert final[1]["metrics"]["f1"] == round(fitted.listed_evaluation.exact_metrics["f1"], 3)
+    assert [row["metrics"] for row in table_of(client, cup)] == [row["metrics"] for row in final]
+
+
+def test_nothing_stored_about_an_entry_holds_a_held_back_figure_before_closing(cup, user):
+    enter(user, cup, "First", 0.5)
+    enter(user, cup, "Second", 2)
+    shown = Entry.history.filter(board=cup).values("evaluation")
+    assert {evaluation.part for evaluation in Evaluation.objects.filter(pk__in=shown)} == {"feedback"}
+
+
+def test_a_participant_has_one_row_for_their_best_upload(cup, user, client):
+    for method, skill in (("Weak", 0.3), ("Strong", 3), ("Middling", 1)):
+        enter(user, cup, method, skill)
+    assert names(table_of(client, cup)) == ["Strong"]
+    close(cup)
+    assert [(row["method"], row["attempts"]) for row in table_of(client, cup)] == [("Strong", 3)]
+
+
+def test_an_entry_keeps_a_name_that_it_was_given(cup, user, curator, client):
+    enter(user, cup, "run 1", 0.3)
+    curation.edit(cup.entries.all(), curator, "Asked for", {"method": "TagNet"})
+    enter(user, cup, "run 2", 3)
+    assert names(table_of(client, cup)) == ["TagNet"]
+
+
+def test_a_chosen_final_stays_private_until_closing(cup, user, client):
+    safe = enter(user, cup, "Safe", 1)
+    challenges.choose_final(safe, user)
+    enter(user, cup, "Fitted", 0.2, on_feedback=9)
+    assert names(table_of(client, cup)) == ["Fitted"]
+    pass_closing_time(cup)
+    with pytest.raises(Refusal, match="final entries are fixed"):
+        challenges.drop_final(safe, user)
+    close(cup)
+    assert names(ranking_of(client, cup)["entries"]) == ["Safe"]
+
+
+def test_a_chosen_upload_that_is_then_refused_leaves_the_best_as_final(cup, user, client):
+    enter(user, cup, "Good")
+    broken, _ = submissions.submit(user, cup, as_upload(b"nonsense"), "Broken", None)
+    challenges.choose_final(broken, user)
+    work_off()
+    close(cup)
+    assert names(ranking_of(client, cup)["entries"]) == ["Good"]
+
+
+def test_closing_waits_for_uploads_made_in_time_and_ignores_later_ones(user, client):
+    cup = make_challenge(late_entries=True)
+    queue(user, cup, "In time")
+    close(cup)
+    assert not cup.ranked
+    queue(user, cup, "Late", skill=9)
+    queue(make_user(), cup, "Latecomer")
+    work_off()
+    assert names(ranking_of(client, cup)["entries"]) == ["In time"]
+
+
+def test_closing_twice_changes_nothing(cup, user):
+    enter(user, cup, "Only")
+    close(cup)
+    before = Action.objects.count(), Entry.history.count(), cup.ranked
+    challenges.catch_up()
+    assert (Action.objects.count(), Entry.history.count(), fresh(cup).ranked) == before
+
+
+def test_a_challenge_without_participants_closes(cup, client):
+    close(cup)
+    assert "No entry is ranked" in client.get(cup.get_absolute_url()).text
+
+
+def test_an_upload_after_a_closing_time_that_was_moved_forward_gets_no_held_back_figure(cup, user, client):
+    late = enter(user, cup, "Late after all")
+    challenges.save_board(cup, None, "Earlier", closes=late.created)
+    challenges.catch_up()
+    assert table_of(client, cup) == []
+    assert not Entry.history.filter(board=cup, part="held-back").exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "code", "words"),
+    [
+        ({"opens": timezone.now() + timedelta(hours=20)}, "closed", "opens at"),
+        ({"closes": timezone.now()}, "closed", "closed at"),
+        ({"rules": "Be fair."}, "rules", "Accept the rules"),
+        ({"upload_cap": 0}, "quota", "all 0 uploads"),
+    ],
+)
+def test_times_rules_and_cap_bind_participants_but_not_curators(user, curator, settings, code, words):
+    cup = make_challenge(**settings)
+    with pytest.raises(Refusal, match=words) as refusal:
+        queue(user, cup)
+    assert refusal.value.code == code
+    queue(curator, cup)
+    work_off()
+    assert not cup.entries.exists()
+
+
+def test_the_cap_counts_queued_uploads_of_any_day_and_no_refused_ones(user):
+    cup = make_challenge(upload_cap=2)
+    submissions.submit(user, cup, as_upload(b"nonsense"), "Broken", None)
+    enter(user, cup, "Old")
+    Submission.objects.update(created=timezone.now() - timedelta(days=9))
+    queue(user, cup)
+    with pytest.raises(Refusal, match="all 2 uploads"):
+        queue(user, cup)
+
+
+def test_the_hosts_metric_ranks_and_can_be_changed_while_it_runs(cup, client):
+    for skill in (0.5, 2):
+        enter(make_user(), cup, f"Skill {skill}", skill)
+    challenges.save_board(cup, None, "Retrieval matters", ranking_metric="map")
+    assert all(entry.main_figure == entry.figures["map"] for entry in cup.entries.all())
+    close(cup)
+    assert ranking_of(client, cup)["ranking_metric"] == "map"
+    assert all(it.figure == it.entry.evaluation.exact_metrics["map"] for it in Placing.objects.all())
+
+
+def test_unrounded_figures_order_the_ranking_and_are_not_shown(cup, client):
+    for method, f1 in (("Earlier", 0.50011), ("Later", 0.50022)):
+        held_back = enter(make_user(), cup, method).listed_evaluation
+        Evaluation.objects.filter(pk=held_back.pk).update(exact_metrics=held_back.exact_metrics | {"f1": f1})
+    close(cup)
+    assert names(ranking_of(client, cup)["entries"]) == names(table_of(client, cup)) == ["Later", "Earlier"]
+    addresses = ["/", "/ranking.json", "/ranking.csv", ".json", "/?sort=-f1", "/history/", "/feed.atom"]
+    for address in (*(f"/boards/cup{it}" for it in addresses), "/api/v1/boards/cup", "/api/v1/boards"):
+        assert "0.5002" not in client.get(address).text, address
+
+
+def test_rows_neither_come_nor_go_by_their_owners_will(cup, user):
+    best, other = enter(user, cup, "Best", 3), enter(user, cup, "Other", 1)
+    for _ in ("running", "closed"):
+        with pytest.raises(Refusal):
+            entries.publish(fresh(other), user, {})
+        with pytest.raises(Refusal, match="rules"):
+            entries.withdraw(best.entry, user)
+        close(cup) if cup.is_running else None
+    assert entries.revise(best.entry, user, {"anonymous": True}).anonymous
+
+
+def test_a_later_entry_stands_apart(user, client):
+    cup = make_challenge(late_entries=True)
+    enter(user, cup, "In time", 1)
+    close(cup)
+    challenges.save_board(cup, None, "Trusting", review=False)
+    make_entry(make_user(), cup, "Afterwards", skill=9)
+    assert names(ranking_of(client, cup)["entries"]) == ["In time"]
+    assert [(row["method"], row["rank"]) for row in table_of(client, cup)] == [
+        ("In time", 1),
+        ("Afterwards", None),
+    ]
+    page = client.get(cup.get_absolute_url()).text
+    assert page.index("In time") < page.index("Later entries") < page.index("Afterwards")
+
+
+def test_an_entry_set_aside_while_it_runs_stays_out_until_it_is_restored(cup, user, curator, client):
+    enter(user, cup, "Doubted", 1)
+    curation.disqualify(cup.entries.all(), curator, "Two accounts.")
+    better = enter(user, cup, "Better", 3)
+    assert table_of(client, cup) == []
+    close(cup)
+    ranking = ranking_of(client, cup)
+    assert (ranking["entries"], ranking["disqualified"][0]["reason"]) == ([], "Two accounts.")
+    assert not Entry.history.filter(board=cup, part="held-back").exists()
+    curation.restore(cup.entries.all(), curator, "One account after all")
+    [row] = ranking_of(client, cup)["entries"]
+    assert (row["rank"], row["metrics"]["f1"]) == (1, round(better.listed_evaluation.exact_metrics["f1"], 3))
+
+
+def test_a_final_entry_outlasts_its_owners_account(cup, user, client):
+    challenges.join(user, cup, "Team Ada")
+    enter(user, cup, "Winner")
+    close(cup)
+    assert ranking_of(client, cup)["entries"][0]["authors"] == "Team Ada"
+    delete_account(user, user.email, withdraw=True)
+    assert [(row["method"], row["authors"]) for row in ranking_of(client, cup)["entries"]] == [("Winner", "")]
+
+
+def test_settings_cannot_reopen_a_challenge_or_give_its_held_back_figures_away(sandbox, curator, user):
+    cup = make_challenge(closes=None)
+    challenges.save_board(cup, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
+    made = Action.objects.latest("pk")
+    enter(user, cup, "Only")
+    with pytest.raises(Refusal, match="has participants"):
+        undo.undo(made, curator, "No challenge")
+    close(cup)
+    cup.closes += timedelta(days=1)
+    with pytest.raises(ValidationError, match="no longer change"):
+        cup.clean()
+
+
+def test_undoing_a_closing_time_brings_back_the_rows_own_figures(curator, client):
+    board = make_challenge(closes=None)
+    make_entry(curator, board, "Baseline")
+    challenges.save_board(board, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
+    assert table_of(client, board)[0]["part"] == "feedback"
+    undo.undo(Action.objects.latest("pk"), curator, "The wrong board")
+    assert table_of(client, board)[0]["part"] == "held-back"

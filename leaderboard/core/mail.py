@@ -2,7 +2,6 @@
 
 import smtplib
 from collections.abc import Iterable
-from functools import partial
 
 from django.conf import settings
 from django.core.mail import send_mail
@@ -28,7 +27,7 @@ def queue_letter(user: User | None, to: str, subject: str, body: str) -> None:
         send_letter.defer(f"Letter to {to}: {subject}", user, to=to, subject=subject, body=body)
     else:
         # With no mail server to wait for, the letter is printed or dropped at once.
-        transaction.on_commit(partial(send_letter.run, to, subject, body), robust=True)
+        transaction.on_commit(lambda: send_letter.run(to, subject, body), robust=True)
 
 
 @background(tries=12, light=True)

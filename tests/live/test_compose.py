@@ -72,7 +72,7 @@ def test_only_the_web_port_is_published_and_only_to_the_proxy(stack):
 
 
 def test_preparing_on_three_machines_at_once_loads_the_content_once(stack):
-    assert stack.web.sql("SELECT count(*) FROM leaderboard_entry WHERE origin = 'reported'") == [(52,)]
+    assert stack.web.sql("SELECT count(*) FROM leaderboard_entry WHERE origin = 'reported'") == [(159,)]
 
 
 def test_the_deployment_check_is_clean(stack):

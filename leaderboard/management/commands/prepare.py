@@ -4,7 +4,7 @@ from leaderboard.management.site_command import SiteCommand
 
 
 class Command(SiteCommand):
-    help = "Make or upgrade the database, and load the initial content once."
+    help = "Make or upgrade the database, and add the boards and published rows that are new."
     requires_system_checks = "__all__"
 
     def run(self, **options: Any) -> None:

@@ -29,7 +29,7 @@ def upload(api, board, content, **fields):
 def test_a_visitor_reads_every_board_and_all_published_rows(client):
     boards = client.get("/api/v1/boards").json()["boards"]
     tables = {board["slug"]: client.get(f"/api/v1/boards/{board['slug']}").json() for board in boards}
-    assert sum(len(table["entries"]) for table in tables.values()) == 52
+    assert sum(len(table["entries"]) for table in tables.values()) == 159
     mbrm = next(entry for entry in tables["corel5k"]["entries"] if entry["method"] == "MBRM")
     assert (mbrm["origin"], mbrm["metrics"]["nzr"], mbrm["shown"]["map"]) == ("reported", 122, "0.30")
     assert isinstance(mbrm["metrics"]["nzr"], int)
@@ -39,11 +39,11 @@ def test_a_visitor_reads_every_board_and_all_published_rows(client):
 
 
 def test_following_next_gives_each_row_once(client):
-    url, methods = "/api/v1/boards/corel5k?page_size=5&sort=-nzr", []
+    url, rows = "/api/v1/boards/corel5k?page_size=5&sort=-nzr", []
     while url:
         page = client.get(url).json()
-        url, methods = page["next"], methods + [entry["method"] for entry in page["entries"]]
-    assert (len(set(methods)), page["count"], methods[0]) == (22, 22, "2PKNN-ML")
+        url, rows = page["next"], rows + page["entries"]
+    assert (len({row["id"] for row in rows}), page["count"], rows[0]["method"]) == (33, 33, "CCA-KNN")
 
 
 def test_an_upload_is_queued_then_scored_with_a_receipt(user, sandbox):
@@ -215,7 +215,7 @@ def test_lists_make_a_constant_number_of_queries(user, sandbox, path, django_ass
         assert api.get(f"/api/v1/{path}").status_code == 200
 
 
-def test_a_reported_result_is_proposed_and_corrected(user, client):
+def test_a_reported_result_is_proposed_and_corrected(user, client, admin):
     api, url = api_of(user), "/api/v1/boards/sandbox/entries"
     paper = {"method": "Theirs", "bibtex": "@misc{a, author={A. Author}, title={A Paper}, year=2020}"}
     for wrong in (
@@ -225,7 +225,10 @@ def test_a_reported_result_is_proposed_and_corrected(user, client):
     ):
         assert api.post(url, paper | wrong, **JSON).status_code == 422
     entry = api.post(url, paper | {"figures": {"precision": "0.30", "nzr": 12}}, **JSON).json()
-    entry = api.patch(f"/api/v1/entries/{entry['id']}", {"figures": {"nzr": 13}}, **JSON).json()
+    admin.approve_all()
+    api.patch(f"/api/v1/entries/{entry['id']}", {"figures": {"nzr": 13}}, **JSON)
+    admin.approve_all()
+    entry = client.get(f"/api/v1/entries/{entry['id']}").json()
     assert (entry["shown"]["precision"], entry["metrics"]["nzr"], entry["srcs"][0]["title"]) == (
         "0.30",
         13,

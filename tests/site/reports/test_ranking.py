@@ -53,7 +53,7 @@ def test_a_disqualified_entry_leaves_with_its_reason_and_a_citation_stays(cup, c
     today = ranking_of(client, cup)
     assert summary(today) == [("C", 1, 2, None), ("D", 2, 1, True)]
     assert "Used the test images." in client.get(cup.get_absolute_url()).text
-    assert "Disqualified: Method A. Used the test images." in client.get("/boards/cup/ranking.md").text
+    assert "Disqualified: Method A. Used the test images." in client.get("/boards/cup/ranking.tex").text
     assert ranking_of(client, cup, urlsplit(cited["url"]).query) == cited
     assert today["url"] != cited["url"]
 

@@ -14,7 +14,7 @@ from .protocols import Protocol
 
 def without_torch(value: Any) -> Any:
     """A PyTorch tensor as a NumPy array with exactly its values, and anything else as it is."""
-    if not isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+    if not _is_instance(value, "torch", "Tensor"):
         return value
     tensor = value.detach().to_dense()
     # NumPy has no bfloat16 or float8, and float32 holds all their values.
@@ -145,4 +145,9 @@ def _numbers(count: int) -> tuple[str, ...]:
 
 
 def _is_frame(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+    return _is_instance(value, "pandas", "DataFrame")
+
+
+def _is_instance(value: Any, library: str, class_name: str) -> bool:
+    """Never imports the library: if the value came from it, it is loaded already."""
+    return isinstance(value, getattr(sys.modules.get(library), class_name, ()))

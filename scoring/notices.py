@@ -42,7 +42,9 @@ def about_column_order(
         for column, word in zip(columns[:EXAMPLES], words[:EXAMPLES], strict=True)
     )
     alphabetical = np.argsort([name.casefold() for name in names], kind="stable")
-    order = "alphabetical order" if np.mean(alphabetical[columns] == words) >= 0.75 else "another order"
+    # A few columns could agree with the alphabet by accident.
+    is_alphabetical = np.count_nonzero(alphabetical[columns] == words) > max(3, 0.75 * len(columns))
+    order = "alphabetical order" if is_alphabetical else "another order"
     return [
         f"The columns seem to be in {order}, not in the order of words.txt. {len(columns):,} of them "
         f"clearly fit other words: {examples}{'; and so on' * (len(columns) > EXAMPLES)}. "
@@ -54,7 +56,7 @@ def _near_chance(word_figures: Mapping[str, NDArray[Any]], images: int) -> Mask:
     """The words that their own column serves badly, among those with enough images to tell."""
     share = word_figures["wH"] / images
     figure = word_figures.get("AP", word_figures["P"])
-    return (word_figures["wH"] >= CLEAR_IMAGES) & (figure < np.minimum(3 * share, share + (1 - share) / 4))  # type: ignore[no-any-return]
+    return (word_figures["wH"] >= CLEAR_IMAGES) & (figure < np.minimum(3 * share, share + (1 - share) / 4))
 
 
 def _better_fits(

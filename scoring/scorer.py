@@ -90,7 +90,7 @@ def valid_threshold(protocol: Protocol, threshold: float | None) -> float | None
         raise PredictionError(f"The {protocol.key} protocol takes no threshold: leave it out.")
     try:
         number = float(threshold)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not math.isfinite(number):
         raise PredictionError("The threshold must be one finite number, such as 0.5.")

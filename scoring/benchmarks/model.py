@@ -152,4 +152,4 @@ class Benchmark:
     def catalog(self, protocol: str = "annotation") -> Catalog:
         from importlib import import_module
 
-        return import_module("scoring.protocols").protocol_for(self, protocol).catalog(self)  # type: ignore[no-any-return]
+        return import_module("scoring.protocols").protocol_for(self, protocol).catalog(self)

@@ -52,7 +52,7 @@ def recall_and_map_by_chance(benchmark: Benchmark, times_assigned: Indices) -> t
 
     def mean_over_words(mean: Floats, variance: Floats) -> Level:
         words = evaluated.sum()
-        return Level(float(evaluated @ mean / words), float(np.sqrt(evaluated @ variance) / words))
+        return Level((evaluated * mean).sum() / words, np.sqrt((evaluated * variance).sum()) / words)
 
     assigned = times_assigned / images
     # The AP of a random ranking: that of a lone relevant image, plus the density of the others.

@@ -9,25 +9,25 @@ from ..benchmarks.model import ImagesByWord, Indices
 from ..predictions import Pairs
 from .parallel import share_out, thread_count
 
-# Columns are copied out a strip at a time, wide enough to use whole cache lines, and handed on in blocks.
-BLOCK_CELLS = 1 << 18
-MIN_STRIP_WORDS = 32
-TILE_IMAGES = 256
+# Columns are copied out a strip at a time, wide enough to use whole cache lines.
+MIN_STRIP_CELLS = 1 << 18
+MIN_STRIP_WORDS = 48
+TILE_IMAGES = 512
 
-Block = NDArray[np.floating]
+Strip = NDArray[np.floating]
 """Words × images, for some evaluated words in a row. Ignored pairs are −inf."""
 
 
-def visit_blocks(
-    scores: NDArray[np.floating], ignored: ImagesByWord, visit: Callable[[int, Block], None]
+def visit_strips(
+    scores: NDArray[np.floating], ignored: ImagesByWord, visit: Callable[[int, Strip], None]
 ) -> None:
-    """Calls `visit` with each block's first word and the block, from several threads."""
+    """Calls `visit` with each strip's first word and the strip, from several threads."""
     columns, images = ignored.columns, len(scores)
     if not len(columns):
         return
-    block_words, threads = max(1, BLOCK_CELLS // images), thread_count(scores.size)
+    threads, narrowest = thread_count(scores.size), max(MIN_STRIP_WORDS, MIN_STRIP_CELLS // images)
     # The same number of equally wide strips for each thread.
-    strips = threads * max(1, round(len(columns) / max(MIN_STRIP_WORDS, block_words) / threads))
+    strips = threads * max(1, round(len(columns) / narrowest / threads))
     strip_words = -(-len(columns) // strips)
 
     def work(firsts: range) -> None:
@@ -37,8 +37,7 @@ def visit_blocks(
             _transpose(scores, columns[first : first + len(strip)], strip)
             pairs = slice(ignored.starts[first], ignored.starts[first + len(strip)])
             strip[ignored.words[pairs] - first, ignored.rows[pairs]] = -np.inf
-            for row in range(0, len(strip), block_words):
-                visit(first + row, strip[row : row + block_words])
+            visit(first, strip)
 
     share_out(work, range(0, len(columns), strip_words), scores.size)
 
@@ -52,7 +51,7 @@ def pairs_by_word(pairs: Pairs, ignored: ImagesByWord) -> tuple[Pairs, Indices]:
     return kept, np.append(kept.columns.searchsorted(ignored.columns), len(kept.columns))
 
 
-def _transpose(scores: NDArray[np.floating], columns: Indices, strip: Block) -> None:
+def _transpose(scores: NDArray[np.floating], columns: Indices, strip: Strip) -> None:
     adjacent = columns[-1] - columns[0] == len(columns) - 1
     chosen = slice(columns[0], columns[-1] + 1) if adjacent else columns
     # In tiles, so that each cache line of a row-major matrix is fetched once and not once for each word.

@@ -5,13 +5,14 @@ influences, in place of the images themselves.
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..benchmarks.model import ImagesByWord, Indices
 from ..predictions import Pairs, Scores
-from .columns import Block, pairs_by_word, visit_blocks
+from .columns import Strip, pairs_by_word, visit_strips
 from .family import Family, Floats, ratio
 from .ranking import Ranking
 from .retrieval import average_precision, sum_of_precisions
@@ -32,7 +33,7 @@ def influences(without_each_image: Mapping[str, Floats]) -> dict[str, NDArray[np
     }
 
 
-def linear_family(values: Mapping[str, float], influence: Mapping[str, NDArray[np.float32]]) -> Family:
+def linear_family(values: Mapping[str, Floats], influence: Mapping[str, NDArray[np.float32]]) -> Family:
     """The metrics as plain sums over the batches: each adds its share of the value and its influence."""
     terms = np.array([influence[key] for key in values], np.float64)
     terms += np.array(list(values.values()))[:, None] / terms.shape[1] - terms.mean(axis=1, keepdims=True)
@@ -51,27 +52,27 @@ def word_sums_without_each_image(
     is_ignored = given.has(ignored.rows, columns[ignored.words])
 
     def over_assigned(weights: Floats) -> Floats:
+        """For each image, the total weight of its assigned words."""
         by_column = np.zeros(len(given.counts))
         by_column[columns] = weights
         sums = given.sums(by_column)
         return sums - add_up(ignored.rows, weights[ignored.words] * is_ignored, len(sums))
 
-    assigned_words = over_assigned(np.ones(len(columns)))
-
-    def over_true(if_correct: Floats, if_missed: Floats | None = None) -> Floats:
-        otherwise = 0 if if_missed is None else if_missed[relevant.words]
-        weights = np.where(is_correct, if_correct[relevant.words], otherwise)
+    def over_true(if_correct: Floats, if_missed: Floats) -> Floats:
+        weights = np.where(is_correct, if_correct[relevant.words], if_missed[relevant.words])
         return add_up(relevant.rows, weights, len(assigned_words))
 
-    one, precision, recall = np.ones(len(columns)), ratio(correct, assigned, 0.0), correct / true
+    zero, one = np.zeros(len(columns)), np.ones(len(columns))
+    assigned_words = over_assigned(one)
+    precision, recall = ratio(correct, assigned, 0.0), correct / true
     # Without its only image a word is not evaluated, which is as if it had the mean recall.
     less_missed, less_correct = (ratio(correct - lost, true - 1, recall.mean()) for lost in (0, 1))
     return [
         precision.sum()
         + over_assigned(ratio(correct, assigned - 1, 0.0) - precision)
-        - over_true(ratio(one, assigned - 1, 0.0)),
+        - over_true(ratio(one, assigned - 1, 0.0), zero),
         recall.sum() + over_true(less_correct - recall, less_missed - recall),
-        correct.sum() - over_true(one),
+        correct.sum() - over_true(one, zero),
         assigned.sum() - assigned_words,
         true.sum() - over_true(one, one),
     ]
@@ -80,60 +81,72 @@ def word_sums_without_each_image(
 def map_without_each_image(
     scores: Scores, ranking: Ranking, relevant: ImagesByWord, ignored: ImagesByWord
 ) -> Floats:
-    """Mean average precision without each image. An image changes only the groups at or below its rank."""
-    n, r, a, b, word = ranking.size, ranking.relevant, ranking.above, ranking.relevant_above, ranking.word
-    starts = word.searchsorted(np.arange(len(relevant.columns) + 1))
-    whole = sum_of_precisions(n, r, a, b, ranking.images)
+    """Mean average precision without each image.
 
-    def changes(lost: int) -> tuple[Floats, Floats]:
-        """To a word's sum of precisions, if it loses an image within a group, or just above one.
-
-        `lost` is 1 if that image is relevant, and 0 if not.
-        """
-        from_above = sum_of_precisions(n, r, np.maximum(a - 1, 0), b - lost, ranking.images) - whole
-        from_within = sum_of_precisions(n - 1, r - lost, a, b, ranking.images) - whole
-        running = from_above.cumsum()
-        running -= (running - from_above)[starts[word]]
-        return running - from_above + from_within, running
-
-    ap, true = average_precision(ranking), ranking.true_counts[word]
-    within, just_above = (change / true for change in changes(0))
-    # Without its only image a word is not evaluated, which is as if it had the mean AP.
-    if_relevant = ratio(ap[word] * true + changes(1)[0], true - 1, ap.mean()) - ap[word]
-
-    # First every image is taken as not relevant. Those at −inf are too many to visit, so their change is
-    # given to all images, and taken back from the others.
+    What an image's absence does to a word's AP depends only on where it ranks: within one of the ranking's
+    groups, or just above one. So each word's images are sorted, and given their changes run by run.
+    """
+    ap, starts = average_precision(ranking), ranking.word.searchsorted(np.arange(len(relevant.columns) + 1))
+    just_above, within, if_relevant = _changes_of_ap(ranking, ap, starts)
     lowest = np.minimum.reduceat(ranking.relevant_scores, relevant.starts[:-1])
+    # The images at −inf are too many to visit: all images get their change, and the others give it back.
     if_left_out = np.where(lowest == -np.inf, within[starts[:-1]], 0)
     total = if_left_out.sum() - add_up(ignored.rows, if_left_out[ignored.words], ranking.images)
-    # From the top of a word's ranking, runs of images just above a group and within it take turns.
-    steps = np.column_stack([within, just_above]) - if_left_out[word, None]
-    next_end = np.append((a + n)[1:], 0)
-    next_end[starts[1:] - 1] = 0
-    lengths = np.column_stack([n, a - next_end])
-    lengths[starts[:-1][lowest == -np.inf], 0] = 0
+    run_changes = np.column_stack([within, just_above]) - if_left_out[ranking.word, None]
+    run_lengths = np.column_stack([ranking.size, _gaps(ranking, starts)])
+    run_lengths[starts[:-1][lowest == -np.inf], 0] = 0
 
-    def add_word(place: int, rows: Indices, values: NDArray[np.floating], into: Floats) -> None:
-        groups, pairs = slice(*starts[place : place + 2]), slice(*relevant.starts[place : place + 2])
-        into[rows[values.argsort()]] += np.repeat(steps[groups].ravel(), lengths[groups].ravel())
-        own = relevant.rows[pairs][ranking.relevant_scores[pairs].argsort()]
-        into[own] += np.repeat(if_relevant[groups] - within[groups], r[groups])
+    def add_word(word: int, rows: Indices, values: NDArray[np.floating], into: Floats) -> None:
+        groups, pairs = slice(*starts[word : word + 2]), slice(*relevant.starts[word : word + 2])
+        matters = np.flatnonzero(values >= max(lowest[word], np.finfo(values.dtype).min))
+        rising = rows[matters[values[matters].argsort()]]
+        into[rising] += run_changes[groups].ravel().repeat(run_lengths[groups].ravel())
+        # That took every image as not relevant.
+        rising = relevant.rows[pairs][ranking.relevant_scores[pairs].argsort()]
+        into[rising] += (if_relevant[groups] - within[groups]).repeat(ranking.relevant[groups])
 
     if isinstance(scores, Pairs):
         kept, edges = pairs_by_word(scores, ignored)
-        for place in range(len(lowest)):
-            span = slice(*edges[place : place + 2])
-            reach = kept.values[span] >= lowest[place]
-            add_word(place, kept.rows[span][reach], kept.values[span][reach], total)
+        for word, (start, stop) in enumerate(pairwise(edges)):
+            add_word(word, kept.rows[start:stop], kept.values[start:stop], total)
     else:
-        by_block: dict[int, Floats] = {}
+        # One sum for each strip, added in a fixed order, so that the threads' timing changes no digit.
+        sums, every_row = {}, np.arange(ranking.images)
 
-        def add_block(first: int, block: Block) -> None:
-            by_block[first] = np.zeros(ranking.images)
-            for place, values in enumerate(block, first):
-                rows = np.flatnonzero(values >= max(lowest[place], np.finfo(block.dtype).min))
-                add_word(place, rows, values[rows], by_block[first])
+        def add_strip(first: int, strip: Strip) -> None:
+            sums[first] = np.zeros(ranking.images)
+            for word, values in enumerate(strip, first):
+                add_word(word, every_row, values, sums[first])
 
-        visit_blocks(scores, ignored, add_block)
-        total += sum(by_block[first] for first in sorted(by_block))
-    return ap.mean() + total / len(ap)  # type: ignore[no-any-return]
+        visit_strips(scores, ignored, add_strip)
+        total += sum(sums[first] for first in sorted(sums))
+    return ap.mean() + total / len(ap)
+
+
+def _changes_of_ap(ranking: Ranking, ap: Floats, starts: Indices) -> tuple[Floats, Floats, Floats]:
+    """For each group, how its word's AP changes without one image.
+
+    The image is an irrelevant one just above the group, an irrelevant one in it, or a relevant one in it.
+    """
+    n, r, a, b, word = ranking.size, ranking.relevant, ranking.above, ranking.relevant_above, ranking.word
+    whole, true = sum_of_precisions(n, r, a, b, ranking.images), ranking.true_counts[word]
+
+    def changes_of_sum(lost_relevant: int) -> tuple[Floats, Floats]:
+        if_above = sum_of_precisions(n, r, np.maximum(a - 1, 0), b - lost_relevant, ranking.images) - whole
+        if_within = sum_of_precisions(n - 1, r - lost_relevant, a, b, ranking.images) - whole
+        # An image is also above all the lower groups of its word.
+        below = if_above.cumsum() - if_above
+        below -= below[starts[word]]
+        return below + if_above, below + if_within
+
+    (just_above, within), (_, relevant_within) = changes_of_sum(0), changes_of_sum(1)
+    # Without its only image a word is not evaluated, which is as if it had the mean AP.
+    without_relevant = ratio(ap[word] * true + relevant_within, true - 1, ap.mean())
+    return just_above / true, within / true, without_relevant - ap[word]
+
+
+def _gaps(ranking: Ranking, starts: Indices) -> Indices:
+    """For each group, the number of images between it and the next group up, or the top."""
+    end_of_next = np.append((ranking.above + ranking.size)[1:], 0)
+    end_of_next[starts[1:] - 1] = 0
+    return ranking.above - end_of_next

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..benchmarks.model import ImagesByWord, Indices, Mask
+from ..benchmarks.model import ImagesByWord, Indices
 from ..predictions import Pairs, Scores
-from .columns import Block, pairs_by_word, visit_blocks
+from .columns import Strip, pairs_by_word, visit_strips
+
+# A strip is searched a block of words at a time, small enough to stay in the processor's cache.
+BLOCK_CELLS = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,27 +71,35 @@ def _count_in_matrix(scores: NDArray[np.floating], relevant: ImagesByWord, ignor
     wanted = np.empty(len(relevant.rows), scores.dtype)
     higher, at_least = np.empty((2, len(wanted)), np.intp)
 
-    def count(first: int, block: Block) -> None:
+    def count_block(first: int, block: Strip) -> None:
         starts = relevant.starts[first : first + len(block) + 1]
         pairs, starts = slice(starts[0], starts[-1]), starts - starts[0]
-        wanted[pairs] = block.take((relevant.words[pairs] - first) * len(scores) + relevant.rows[pairs])
-        floor = np.minimum.reduceat(wanted[pairs], starts[:-1])
+        offsets = np.arange(len(block) + 1) * len(scores)
+        wanted[pairs] = block.take(offsets[:-1].repeat(np.diff(starts)) + relevant.rows[pairs])
         # The lowest relevant score is counted and not sorted: it often ties with most images, at 0 or −inf.
-        is_above, reach_floor = block > floor[:, None], _count_true(block >= floor[:, None])
-        kept_starts = np.concatenate([[0], _count_true(is_above).cumsum()])
+        floor = np.minimum.reduceat(wanted[pairs], starts[:-1])
+        above = np.flatnonzero(block > floor[:, None])
+        reach_floor = np.bitwise_count(np.packbits(block >= floor[:, None], axis=1)).sum(
+            axis=1, dtype=np.intp
+        )
         higher[pairs], at_least[pairs] = _count_higher(
-            block.compress(is_above.ravel()), kept_starts, wanted[pairs], starts, reach_floor
+            block.take(above), above.searchsorted(offsets), wanted[pairs], starts, floor, reach_floor
         )
 
-    visit_blocks(scores, ignored, count)
+    def count_strip(first: int, strip: Strip) -> None:
+        words = max(1, BLOCK_CELLS // len(scores))
+        for word in range(0, len(strip), words):
+            count_block(first + word, strip[word : word + words])
+
+    visit_strips(scores, ignored, count_strip)
     return wanted, higher, at_least
 
 
 def _count_in_pairs(scores: Pairs, relevant: ImagesByWord, ignored: ImagesByWord) -> Counts:
     wanted = scores[relevant.rows, relevant.columns[relevant.words]]
     kept, kept_starts = pairs_by_word(scores, ignored)
-    every_image = np.full(len(relevant.columns), scores.shape[0])
-    return wanted, *_count_higher(kept.values, kept_starts, wanted, relevant.starts, every_image)
+    floor, every_image = (np.full(len(relevant.columns), value) for value in (-np.inf, scores.shape[0]))
+    return wanted, *_count_higher(kept.values, kept_starts, wanted, relevant.starts, floor, every_image)
 
 
 def _count_higher(
@@ -96,26 +107,22 @@ def _count_higher(
     kept_starts: Indices,
     wanted: NDArray[np.floating],
     starts: Indices,
+    floor: NDArray[np.floating],
     reach_floor: Indices,
 ) -> tuple[Indices, Indices]:
     """For each word's wanted scores in rising order: how many scores are higher, and at least as high.
 
-    `kept` has each word's scores above some floor, and is sorted in place. No wanted score is below that
+    `kept` has each word's scores above its `floor`, and is sorted in place. No wanted score is below the
     floor, and `reach_floor` says how many of the word's scores are at least as high as it.
     """
     wanted, counts = wanted.copy(), np.diff(starts)
-    lower, not_higher = np.empty((2, len(wanted)), np.intp)
-    kept_edges, edges = kept_starts.tolist(), starts.tolist()
-    for start, stop, first, last in zip(kept_edges, kept_edges[1:], edges, edges[1:], strict=False):
-        values, targets = kept[start:stop], wanted[first:last]
+    lower, not_higher = np.zeros((2, len(wanted)), np.intp)
+    edges, kept_edges = starts.tolist(), kept_starts.tolist()
+    for word in np.flatnonzero(np.maximum.reduceat(wanted, starts[:-1]) > floor).tolist():
+        pairs = slice(edges[word], edges[word + 1])
+        values, targets = kept[kept_edges[word] : kept_edges[word + 1]], wanted[pairs]
         values.sort()
         targets.sort()
-        lower[first:last] = values.searchsorted(targets)
-        not_higher[first:last] = values.searchsorted(targets, "right")
-    total = np.repeat(np.diff(kept_starts), counts)
-    return total - not_higher, np.where(not_higher > 0, total - lower, np.repeat(reach_floor, counts))
-
-
-def _count_true(rows: Mask) -> Indices:
-    """Several times as fast as `rows.sum(axis=1)` on long rows."""
-    return np.bitwise_count(np.packbits(rows, axis=1)).sum(axis=1, dtype=np.intp)  # type: ignore[no-any-return]
+        lower[pairs], not_higher[pairs] = values.searchsorted(targets), values.searchsorted(targets, "right")
+    total = np.diff(kept_starts).repeat(counts)
+    return total - not_higher, np.where(not_higher > 0, total - lower, reach_floor.repeat(counts))

@@ -72,13 +72,15 @@ def _simulate(
     random = np.random.default_rng(SEED)
     batch = max(1, BATCH_CELLS // len(counts))
     sizes = [min(batch, rounds - done) for done in range(0, rounds, batch)]
-    return np.hstack([kinds @ draw(random, counts, size).T.astype(np.float64) for size in sizes])
+    drawn = (draw(random, counts, size).astype(np.float64, order="C") for size in sizes)
+    # Not `@`: on a busy machine, BLAS's threads make many small products a hundred times slower.
+    return np.hstack([np.einsum("sk,rk->sr", kinds, batch) for batch in drawn])
 
 
 def _kinds(terms: Floats) -> tuple[Floats, Indices]:
     """The distinct units and how many there are of each; or, if few are alike, every unit on its own."""
-    ordered = terms[:, np.lexsort(terms)]
+    ordered = terms.take(np.lexsort(terms), axis=1)
     firsts = np.flatnonzero(np.diff(ordered, prepend=np.nan).any(axis=0))
     if len(firsts) * UNITS_PER_KIND > terms.shape[1]:
         return ordered, np.ones(terms.shape[1], np.intp)
-    return ordered[:, firsts], np.diff(firsts, append=terms.shape[1])
+    return ordered.take(firsts, axis=1), np.diff(firsts, append=terms.shape[1])

@@ -53,14 +53,14 @@ class Choice(Selection):
     width: int
 
     def has(self, rows: Indices, columns: Indices) -> Mask:
-        return np.logical_or.reduce([place[rows] == columns for place in self.columns])  # type: ignore[no-any-return]
+        return np.logical_or.reduce([place[rows] == columns for place in self.columns])
 
     @cached_property
     def counts(self) -> Indices:
         return np.bincount(self.columns[self.columns != NOTHING], minlength=self.width)
 
     def sums(self, weights: Floats) -> Floats:
-        return np.append(weights, 0)[self.columns].sum(axis=0)  # type: ignore[no-any-return]
+        return np.append(weights, 0)[self.columns].sum(axis=0)
 
     def pairs(self) -> Pairs:
         filled = self.columns != NOTHING
@@ -77,21 +77,23 @@ class _DenseSelection(Selection):
     given: Mask
 
     def has(self, rows: Indices, columns: Indices) -> Mask:
-        return self.given[rows, columns]
+        row_step, column_step = self.given.strides
+        return self.given.ravel("K").take(rows * row_step + columns * column_step)
 
     @cached_property
     def counts(self) -> Indices:
-        return _count_in_rows(self.given.T)
+        return _count_true(self.given, axis=0)
 
     def sums(self, weights: Floats) -> Floats:
-        return np.einsum("ij,j->i", self.given, weights)  # type: ignore[no-any-return]
+        return np.einsum("ij,j->i", self.given, weights)
 
     def pairs(self) -> Pairs:
-        return Pairs((len(self.given), len(self.given.T)), *np.nonzero(self.given), self.scores[self.given])
+        rows, columns = np.nonzero(self.given)
+        return Pairs((self.given.shape[0], self.given.shape[1]), rows, columns, self.scores[rows, columns])
 
     def best(self, places: int) -> Selection:
         # Most images have no more columns than that, and need no search.
-        crowded = np.flatnonzero(_count_in_rows(self.given) > places)
+        crowded = np.flatnonzero(_count_true(self.given, axis=1) > places)
         given = self.given.copy(order="K")
         given[crowded] = False
         given[crowded, _best_in_matrix(self.scores, places, crowded)[0]] = True
@@ -184,9 +186,14 @@ def _best_in_pairs(pairs: Pairs, places: int) -> tuple[Indices, NDArray[np.float
     return columns, values
 
 
-def _count_in_rows(mask: Mask) -> Indices:
-    """`mask.sum(axis=1)`, several times as fast: it adds bytes, as many at a time as cannot overflow."""
-    counts, most = np.zeros(len(mask), np.intp), np.iinfo(np.uint8).max
-    for start in range(0, mask.shape[1], most):
-        counts += np.einsum("ij->i", mask[:, start : start + most].view(np.uint8))
-    return counts
+def _count_true(mask: Mask, axis: int) -> Indices:
+    """`mask.sum(axis)`, several times as fast: it adds bytes, as many at a time as cannot overflow."""
+    if not mask.flags.c_contiguous:
+        mask, axis = mask.T, 1 - axis
+    ones, most, (height, width) = mask.view(np.uint8), 255, mask.shape
+    if axis == 1:
+        parts = [np.einsum("ij->i", ones[:, start : start + most]) for start in range(0, width, most)]
+        return np.sum(parts, axis=0, dtype=np.intp)
+    whole = height - height % most
+    folded = ones[:whole].reshape(most, -1).sum(axis=0, dtype=np.uint8).reshape(-1, width)
+    return folded.sum(axis=0, dtype=np.intp) + ones[whole:].sum(axis=0, dtype=np.uint8)

@@ -23,7 +23,6 @@ __all__ = [
 ]
 
 PROTOCOLS: dict[str, Protocol] = {it.key: it for it in (ANNOTATION, CATEGORIZATION, MULTILABEL)}
-SCORER_VERSION = 1  # To be removed with its last callers.
 
 
 def protocol_named(key: str | None) -> Protocol:

@@ -133,7 +133,9 @@ def _default_threshold(scores: Scores) -> tuple[float, str]:
 
 def _are_probabilities(values: NDArray[np.floating]) -> bool:
     """Whether all finite scores lie in [0, 1]."""
-    if values.min(initial=0) >= 0 and values.max(initial=1) <= 1:
+    # One pass settles the usual case: as unsigned integers, the floats from 0 to 1 are the lowest.
+    bits = f"u{values.itemsize}"
+    if values.view(bits).max(initial=0) <= values.dtype.type(1).view(bits):
         return True
     return not (np.isfinite(values) & ((values < 0) | (values > 1))).any()
 
@@ -163,7 +165,7 @@ def _influences(
     relevant, ignored, ranking = benchmark.relevant_by_word, benchmark.ignored_by_word, measured.ranking
     if not len(relevant.columns):
         return {}
-    without_each_image = {}
+    without_each_image: dict[str, Floats] = {}
     for suffix, given in selections.items():
         assigned, correct = (measured.statistics[name + suffix] for name in ("wauto", "wC"))
         sums = jackknife.word_sums_without_each_image(given, assigned, correct, relevant, ignored)

@@ -10,20 +10,28 @@ import pytrec_eval
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
+from scoring import Benchmark
+
 Truth = NDArray[np.bool_]
 Scores = NDArray[np.floating]
 
 
+def truth_matrix(benchmark: Benchmark) -> Truth:
+    truth = np.zeros((len(benchmark.test.names), len(benchmark.words)), bool)
+    truth[benchmark.test.rows, benchmark.test.words] = True
+    return truth
+
+
 def with_scikit_learn(truth: Truth, scores: Scores) -> tuple[float, float, float]:
     precision, recall, _, _ = precision_recall_fscore_support(
-        truth, _five_best(scores), average="macro", zero_division=0
+        truth, best_few(scores, 5), average="macro", zero_division=0
     )
     return precision, recall, average_precision_score(truth, scores, average="macro")
 
 
 def with_numpy(truth: Truth, scores: Scores) -> tuple[float, float, float]:
     """Fully vectorised: argsort every word's scores, then take cumulative sums of the hits."""
-    assigned, true_counts = _five_best(scores), truth.sum(axis=0)
+    assigned, true_counts = best_few(scores, 5), truth.sum(axis=0)
     correct = (assigned & truth).sum(axis=0)
     order = np.argsort(np.negative(scores.T, order="C"), axis=1)
     hits = np.take_along_axis(np.ascontiguousarray(truth.T), order, axis=1)
@@ -40,7 +48,7 @@ def prepare_trec_eval(truth: Truth, scores: Scores) -> Callable[[], float]:
     return lambda: float(np.mean([word["map"] for word in evaluator.evaluate(run).values()]))
 
 
-def _five_best(scores: Scores) -> Truth:
+def best_few(scores: Scores, places: int) -> Truth:
     assigned = np.zeros(scores.shape, bool)
-    np.put_along_axis(assigned, np.argpartition(scores, -5, axis=1)[:, -5:], True, axis=1)
+    np.put_along_axis(assigned, np.argpartition(scores, -places, axis=1)[:, -places:], True, axis=1)
     return assigned

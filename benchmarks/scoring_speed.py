@@ -9,11 +9,10 @@ from itertools import product
 import numpy as np
 
 import scoring
-from scoring.protocols import PROTOCOLS
 from scoring.synthetic import make_benchmark, make_scores
 from scoring.uncertainty import intervals, paired_test
 
-from .scoring_peers import prepare_trec_eval, with_numpy, with_scikit_learn
+from .scoring_peers import prepare_trec_eval, truth_matrix, with_numpy, with_scikit_learn
 from .timing import best_time, duration, print_setting, print_table
 
 SIZES = {"corel5k": (500, 260), "corel30k": (3_170, 950), "psu": (35_817, 442), "psu-x10": (358_170, 442)}
@@ -25,8 +24,7 @@ TREC_EVAL_CELLS = 20_000_000
 def against_peers(size: str) -> Iterator[list[str]]:
     images, words = SIZES[size]
     benchmark = make_benchmark(images=images, words=words)
-    truth = np.zeros((images, words), bool)
-    truth[benchmark.test.rows, benchmark.test.words] = True
+    truth = truth_matrix(benchmark)
     for dtype, tied in product(("float64", "float32"), (False, True)):
         scores = make_scores(benchmark).astype(dtype, copy=False)
         if tied:
@@ -57,7 +55,7 @@ def _peer(work: Callable[[], object], ours: float, expected: list[float | None] 
 
 def other_costs(size: str) -> Iterator[list[str]]:
     images, words = SIZES[size]
-    for protocol in PROTOCOLS if size.startswith("psu") else ["annotation"]:
+    for protocol in ["annotation", "categorization"] if size.startswith("psu") else ["annotation"]:
         categories = PSU_CATEGORIES if protocol == "categorization" else 0
         benchmark = make_benchmark(images=images, words=words, categories=categories)
         other = scoring.score(benchmark, make_scores(benchmark, protocol, seed=1), protocol).units

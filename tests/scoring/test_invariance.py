@@ -8,7 +8,7 @@ from scipy.io import savemat
 import scoring
 from scoring.protocols import PROTOCOLS
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import benchmark_of, truth_of
+from tests.support.matrices import benchmark_of, truth_of
 
 
 @pytest.fixture(

@@ -7,9 +7,9 @@ import scoring
 from scoring.metrics.chance import within_chance
 from scoring.notices import CHANCE
 from scoring.predictions import Predictions
-from scoring.protocols import ANNOTATION
+from scoring.protocols import ANNOTATION, PROTOCOLS
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import benchmark_of, labels, truth_of
+from tests.support.matrices import benchmark_of, labels, truth_of
 from tests.support.needs import ROOT, SHARED, needs_shared
 
 BENCHMARK = make_benchmark(images=500, words=260, train_images=4500)
@@ -110,3 +110,55 @@ def test_digits_beyond_the_published_three_never_change_the_verdict(key):
 
     assert verdicts(-0.000499) == verdicts(0.000499)
     assert set(verdicts(0)) == {True, False}
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_multilabel_noise_is_called_chance_and_a_little_skill_is_not(hidden):
+    benchmark = replace(make_benchmark(images=3000, words=30), hidden=hidden, protocol="multilabel")
+    for skill, expected in ((-1, True), (0, True), (0.3, False)):
+        assert scoring.score(benchmark, make_scores(benchmark, skill=skill)).at_chance == expected
+
+
+ANIMALS = ["person", "zebra", "cat", "horse", "ant", "bear", "yak", "dog", "emu", "mole", "fox", "goat"]
+ZOO = make_benchmark(images=3000, words=ANIMALS)
+
+
+def order_notices(scores, benchmark=ZOO, protocol="multilabel", nameless=True):
+    predictions = Predictions(PROTOCOLS[protocol].catalog(benchmark), scores, nameless_columns=nameless)
+    result = scoring.score(benchmark, predictions, protocol)
+    assert not any("columns seem" in notice for notice in result.file_notices)
+    return about(result, "columns seem")
+
+
+@pytest.mark.parametrize("protocol", ["annotation", "multilabel"])
+def test_alphabetical_columns_are_recognised_whatever_the_scale_of_the_scores(protocol):
+    scores = make_scores(ZOO, skill=1.5)[:, np.argsort(ANIMALS)]
+    for scaled in (scores, 0.2 + scores / 100):
+        [notice] = order_notices(scaled, protocol=protocol)
+        assert "in alphabetical order" in notice
+        assert "the column for “person” fits “ant”" in notice
+
+
+def test_two_swapped_columns_are_named():
+    [notice] = order_notices(make_scores(ZOO, skill=1.5)[:, [0, 1, 2, 7, 4, 5, 6, 3, 8, 9, 10, 11]])
+    assert "another order" in notice
+    assert "the column for “horse” fits “dog”; the column for “dog” fits “horse”." in notice
+
+
+def test_the_order_of_columns_is_questioned_only_on_clear_public_evidence():
+    good = make_scores(ZOO, skill=1.5)
+    alphabetical = good[:, np.argsort(ANIMALS)]
+    assert order_notices(alphabetical, replace(ZOO, hidden=True)) == []
+    assert order_notices(alphabetical, nameless=False) == []
+    for scores in (good, -good, good[::-1], make_scores(ZOO, skill=0.1), np.ones_like(good)):
+        assert order_notices(scores) == []
+
+
+@needs_shared
+def test_coco_s_alphabetical_columns_are_recognised():
+    coco = scoring.load_benchmark(SHARED / "benchmarks/coco2014")
+    scores = make_scores(coco, skill=1.5)
+    assert order_notices(scores, coco) == []
+    [notice] = order_notices(scores[:, np.argsort(coco.words)], coco)
+    assert "alphabetical order" in notice
+    assert "the column for “person” fits “airplane”" in notice

@@ -7,7 +7,7 @@ from sklearn.metrics import average_precision_score, precision_recall_fscore_sup
 
 import scoring
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import benchmark_of, five_best, truth_of
+from tests.support.matrices import benchmark_of, five_best, truth_of
 
 
 def trec_eval(truth, scores, measures):

@@ -2,7 +2,7 @@ import numpy as np
 
 import scoring
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import truth_of
+from tests.support.matrices import truth_of
 
 
 def test_labels_look_like_a_real_benchmark():

@@ -9,18 +9,20 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import scoring
-from scoring.metrics import columns, parallel, selection
-from scoring.predictions import Kind, Predictions
-from scoring.protocols import ANNOTATION
+from scoring.metrics import columns, parallel, ranking, selection
+from scoring.predictions import Kind
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import benchmark_of, every_order, exact_ap, five_best, labels
+from tests.support.matrices import (
+    benchmark_of,
+    every_order,
+    exact_ap,
+    five_best,
+    labels,
+    score_as_read,
+    truth_of,
+)
 
 AWKWARD = [-np.inf, -1.0, -0.0, 0.0, 1.0, np.nextafter(1.0, 2), np.inf]
-
-
-def score_as_read(benchmark, scores, **fields):
-    catalog = ANNOTATION.catalog(benchmark)
-    return scoring.score(benchmark, Predictions(catalog, np.asarray(scores), **fields))
 
 
 @st.composite
@@ -81,16 +83,31 @@ def test_word_lists_have_no_retrieval_figures():
 
 
 @pytest.mark.parametrize("order", "CF")
-def test_blocks_tiles_and_threads_change_nothing(monkeypatch, order):
+@pytest.mark.parametrize("protocol", ["annotation", "multilabel"])
+def test_blocks_tiles_and_threads_change_nothing(monkeypatch, order, protocol):
     benchmark = make_benchmark(images=203, words=61)
     benchmark = replace(benchmark, train=labels([~np.isin(np.arange(61), [3, 30, 31])], "train"))
     scores = np.asarray(make_scores(benchmark).round(1), order=order)
-    whole = scoring.score(benchmark, scores)
+    whole = scoring.score(benchmark, scores, protocol)
+    units = whole.units
     monkeypatch.setattr(selection, "BLOCK_BYTES", 5000)
-    monkeypatch.setattr(columns, "BLOCK_CELLS", 700)
+    monkeypatch.setattr(ranking, "BLOCK_CELLS", 700)
+    monkeypatch.setattr(columns, "MIN_STRIP_CELLS", 1)
+    monkeypatch.setattr(columns, "MIN_STRIP_WORDS", 9)
     monkeypatch.setattr(columns, "TILE_IMAGES", 50)
     monkeypatch.setattr(parallel, "CELLS_PER_THREAD", 1)
     monkeypatch.setattr(parallel, "_cores", lambda: 3)
-    in_parts = scoring.score(benchmark, scores)
+    in_parts = scoring.score(benchmark, scores, protocol)
     assert in_parts.per_word.equals(whole.per_word)
     assert in_parts.notices == whole.notices
+    assert all(in_parts.units[name] == pytest.approx(values, abs=1e-8) for name, values in units.items())
+
+
+def test_an_ignored_pair_takes_one_of_five_places_and_then_counts_neither_way():
+    benchmark = make_benchmark(images=80, words=12)
+    truth, scores = truth_of(benchmark), make_scores(benchmark)
+    ignored = np.random.default_rng(0).random(truth.shape) < 0.2
+    assigned = np.array([np.isin(np.arange(12), five_best(row)) for row in scores]) & ~ignored
+    figures = scoring.score(benchmark, scores, ignored=ignored).per_word
+    expected = [(truth & ~ignored).sum(axis=0), assigned.sum(axis=0), (assigned & truth).sum(axis=0)]
+    assert np.array_equal(figures[["wH", "wauto", "wC"]].T, expected)

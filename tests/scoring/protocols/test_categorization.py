@@ -7,7 +7,7 @@ from scipy.stats import binom
 import scoring
 from scoring.protocols.categorization import SIGNIFICANCE, binomial_tail
 from scoring.synthetic import make_benchmark, make_scores
-from tests.scoring.support import five_best, labels, truth_of
+from tests.support.matrices import five_best, labels, truth_of
 
 
 def literal_metrics(benchmark, scores):

@@ -5,7 +5,10 @@ from itertools import chain, groupby, permutations, product
 
 import numpy as np
 
+import scoring
 from scoring.benchmarks.model import Benchmark, Labels
+from scoring.predictions import Kind, Pairs, Predictions
+from scoring.protocols import PROTOCOLS
 
 
 def labels(truth, prefix="image"):
@@ -38,3 +41,16 @@ def every_order(scores, relevant):
 def exact_ap(hits):
     precisions = [Fraction(sum(hits[:rank]), rank) for rank, hit in enumerate(hits, 1) if hit]
     return sum(precisions) / len(precisions)
+
+
+def as_pairs(scores, seed=0):
+    """The matrix's cells above −inf as sparse pairs, in a shuffled order."""
+    rows, columns = np.nonzero(scores > -np.inf)
+    order = np.random.default_rng(seed).permutation(len(rows))
+    return Pairs(scores.shape, rows, columns, scores[rows, columns]).where(order)
+
+
+def score_as_read(benchmark, scores, protocol="annotation", kind=Kind.SCORES, **options):
+    """Scores a matrix or pairs just as they are, without the reader."""
+    predictions = Predictions(PROTOCOLS[protocol].catalog(benchmark), scores, kind)
+    return scoring.score(benchmark, predictions, protocol, **options)

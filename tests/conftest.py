@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.needs import ROOT, outside_checkout, program
-from tests.support.services import PostgreSQL
+from tests.support.services import PostgreSQL, free_port
 
 
 def pytest_addoption(parser):
@@ -30,9 +30,10 @@ def pytest_terminal_summary(terminalreporter):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_label_cache(tmp_path_factory):
-    """No test reads or fills the developer's cache of public benchmarks."""
+    """No test reads or fills the developer's cache of public benchmarks, or asks their real hosts."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANNOSCORE_DATA_DIR", str(tmp_path_factory.mktemp("annoscore")))
+        patch.setenv("ANNOSCORE_MIRROR", f"http://127.0.0.1:{free_port()}")
         yield
 
 

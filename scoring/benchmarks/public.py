@@ -30,12 +30,12 @@ class PublicBenchmark:
         """Each file's address, by its name."""
         return {name: f"{origin.rstrip('/')}/{self.folder}/{name}" for name in self.files}
 
-    def load(self, source: Path | None = None, origin: str = ORIGIN) -> Benchmark:
+    def load(self, source: Path | None = None, origin: str | None = None) -> Benchmark:
         """The benchmark from the cache. If it is not there yet, `fetch` puts it there."""
         path = cache_folder() / f"{self.name}.zip"
         if path.is_file() and _sha256(packed := path.read_bytes()) == self.sha256:
             return replace(stored.unpack(packed), protocol=self.protocol)
-        benchmark = self.fetch(source, origin)
+        benchmark = self.fetch(source, origin or default_origin())
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # The runs of a sweep may all start at once, and none may read half a file.
@@ -92,6 +92,10 @@ def named(source: str | os.PathLike[str]) -> PublicBenchmark | None:
     """
     path = Path(source)
     return None if path.is_file() or (path / stored.TEST).exists() else PUBLIC_BENCHMARKS.get(str(source))
+
+
+def default_origin() -> str:
+    return os.environ.get("ANNOSCORE_MIRROR") or ORIGIN
 
 
 def cache_folder() -> Path:

@@ -71,8 +71,8 @@ def test_a_changed_download_is_refused_and_not_cached(cache, tmp_path):
 
 
 def test_offline_it_says_what_to_do():
-    with pytest.raises(DownloadError, match="--from DIR"):
-        VOC.load(origin=nowhere())
+    with pytest.raises(DownloadError, match=r"(?s)download http://127\.0\.0\.1.*--from DIR"):
+        VOC.load()
 
 
 def test_files_at_hand_are_checked_too(tmp_path):

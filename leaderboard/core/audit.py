@@ -42,7 +42,7 @@ def changing_tables(by: User | None = None) -> Iterator[Action]:
                 # Taken under the lock, so that actions are dated in the order in which they took effect.
                 action.when = timezone.now()
             if by and by != action.by and not User.objects.filter(pk=by.pk).exists():
-                raise Refusal("This account has been deleted.", "unauthorized", 401)
+                raise Refusal("This account has been deleted.", "unauthenticated", 401)
             yield action
     except BaseException:
         action.pk = stored

@@ -1,11 +1,11 @@
 """The record of actions, as curators read it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Window
+from django.db.models import Count, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.urls import NoReverseMatch, reverse
 
@@ -53,33 +53,38 @@ def kinds() -> dict[str, Any]:
 
 def actions_on(*records: QuerySet[Any]) -> QuerySet[Action]:
     """The actions that left any of the records, newest first."""
-    left_any = Q(*(Exists(each.filter(action=OuterRef("pk"))) for each in records), _connector=Q.OR)
+    left_any = Q(*(Q(pk__in=each.values("action")) for each in records), _connector=Q.OR)
     return Action.objects.filter(left_any).select_related("by", "undoes", "undone_by").order_by("-pk")
 
 
-def describe(actions: Sequence[Action], *records: QuerySet[Any], most: int = MOST_SHOWN) -> list[Logged]:
+def describe(actions: Sequence[Action], *records: QuerySet[Any]) -> list[Logged]:
     """Each action with its first few changes among the records, in a constant number of queries."""
+    everything = [model.objects.filter(action__in=actions).order_by() for model in histories()]
     totals: Counter[int] = Counter()
-    for model in histories():
-        rows = model.objects.filter(action__in=actions).order_by().values_list("action")
-        totals.update(dict(rows.annotate(Count("id", distinct=True))))
-    changes: list[Change] = []
-    for each in records:
-        place = Window(RowNumber(), partition_by="action", order_by="history_id")
-        first = each.filter(action__in=actions).annotate(place=place).filter(place__lte=most)
-        changes += changes_in(each.model.objects.filter(pk__in=list(first.values_list("pk", flat=True))))
-    items = defaultdict(list)
-    for item in _items([(change, _happened(change), *_versions(change)) for change in changes]):
+    for each in everything:
+        totals.update(dict(each.values_list("action").annotate(Count("id", distinct=True))))
+    samples, items = defaultdict(list), defaultdict(list)
+    for change in _first_changes(everything):
+        samples[change.after.action_id].append(change)
+    chosen = _first_changes([each.filter(action__in=actions) for each in records])
+    for item in _items([(change, _happened(change), *_versions(change)) for change in chosen]):
         items[item.change.after.action_id].append(item)
     return [
         Logged(
             action,
-            shown := items[action.pk][:most],
-            totals[action.pk] - len(shown),
-            not hasattr(action, "undone_by") and may_undo(action, [item.change for item in items[action.pk]]),
+            items=items[action.pk][:MOST_SHOWN],
+            others=totals[action.pk] - len(items[action.pk][:MOST_SHOWN]),
+            undoable=not hasattr(action, "undone_by") and may_undo(action, samples[action.pk]),
         )
         for action in actions
     ]
+
+
+def _first_changes(records: Sequence[QuerySet[Any]]) -> Iterator[Change]:
+    place = Window(RowNumber(), partition_by="action", order_by="history_id")
+    for each in records:
+        first = each.annotate(place=place).filter(place__lte=MOST_SHOWN).values_list("pk", flat=True)
+        yield from changes_in(each.model.objects.filter(pk__in=list(first)))
 
 
 def describe_steps(steps: Sequence[Step]) -> list[Item]:

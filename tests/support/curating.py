@@ -5,6 +5,7 @@ import re
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.datastructures import MultiValueDict
 
+from leaderboard.models import Entry
 from scoring.benchmarks.stored import pack
 
 from .background import run_tasks
@@ -51,6 +52,14 @@ class Curator:
 
     def edit(self, thing, **changes):
         return self.open_form(thing)(**changes)
+
+    def import_rows(self, *lines):
+        """The entries that importing these lines of board, method, src and precision adds."""
+        known = list(Entry.objects.values_list("pk", flat=True))
+        file = SimpleUploadedFile("rows.csv", "\n".join(["board,method,src,precision", *lines]).encode())
+        preview = self.post("import/rows/", file=file, why="From a survey")
+        self.post("import/rows/", **dict(preview.context["carried"]))
+        return list(Entry.objects.exclude(pk__in=known).order_by("pk"))
 
     def undo(self, record):
         """Undo the action that left a history record."""

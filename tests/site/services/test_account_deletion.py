@@ -1,14 +1,19 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.contrib.admin.models import LogEntry
 
+from leaderboard.core.audit import changing_tables
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
-from leaderboard.models import Entry, User
+from leaderboard.models import Action, Entry, User
 from leaderboard.services import entries
-from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.account_deletion import WHY, delete_account
 from leaderboard.services.accounts import appoint
 from leaderboard.services.curation import merge
 from leaderboard.services.truth import import_truth
+from tests.support.curating import fresh
 from tests.support.making import make_entry, make_result, make_user, work_off
 from tests.support.tables import methods, report
 
@@ -20,10 +25,10 @@ def merge_into(kept, curator, *entries):
 @pytest.mark.parametrize(
     "leave", [entries.withdraw, lambda _, user: delete_account(user, user.email, withdraw=True)]
 )
-def test_what_others_lost_to_a_merge_comes_back_when_its_keeper_leaves(user, curator, sandbox, leave):
-    kept, copy = make_entry(user, sandbox, "Keeper"), make_entry(user, sandbox, "Own copy")
+def test_what_others_lost_to_a_merge_comes_back_when_the_kept_entry_leaves(user, curator, sandbox, leave):
+    kept, copy = make_entry(user, sandbox, "Kept"), make_entry(user, sandbox, "Own copy")
     merge_into(kept, curator, copy, report(sandbox, "From the paper", precision="0.2"))
-    assert methods("sandbox") == ["Keeper"]
+    assert methods("sandbox") == ["Kept"]
     leave(kept, user)
     assert methods("sandbox") == ["From the paper"]
 
@@ -59,3 +64,46 @@ def test_the_curators_log_forgets_the_address(user, curator):
     appoint([user], curator, "Helps out")
     delete_account(user, user.email, withdraw=False)
     assert LogEntry.objects.get().object_repr == "a deleted account"
+
+
+@pytest.mark.parametrize("withdraw", [True, False])
+def test_hidden_spam_stays_out_of_the_history_when_its_owner_leaves(admin, user, sandbox, client, withdraw):
+    spam = make_entry(user, sandbox, "Buy pills")
+    admin.act("hide", spam)
+    delete_account(user, user.email, withdraw=withdraw)
+    for address in ("/boards/sandbox/history/", "/boards/sandbox/feed.atom", spam.get_absolute_url()):
+        assert "pills" not in client.get(address).text
+
+
+def test_spam_that_the_first_release_brought_back_is_hidden_again(admin, user, sandbox, client):
+    admin.act("hide", make_entry(user, sandbox, "Buy pills"))
+    delete_account(user, user.email, withdraw=False)
+    Entry.history.filter(history_change_reason=WHY).update(state="withdrawn")
+    assert "pills" in client.get("/api/v1/boards/sandbox/history").text
+    with changing_tables():
+        import_module("leaderboard.migrations.0007_group_history_into_actions").keep_hidden(apps, None)
+    assert "pills" not in client.get("/api/v1/boards/sandbox/history").text
+
+
+def test_no_record_keeps_a_name_or_text_that_was_never_public(admin, user, reviewed):
+    listed = make_entry(user, reviewed, "Listed", authors="Ada Byron")
+    admin.approve_all()
+    entries.revise(listed, user, {"description": "Secret edit"})
+    make_entry(user, reviewed, "Secret entry")
+    delete_account(user, user.email, withdraw=False)
+    record = str([*Entry.history.values(), *Action.objects.values()]) + admin.get("changes/").text
+    assert not any(word in record for word in ("Byron", "Secret", user.email))
+
+
+def test_a_request_that_lost_the_race_with_the_deletion_is_refused(user, sandbox):
+    entry, result, same_user = make_entry(user, sandbox), make_result(user, sandbox), fresh(user)
+    delete_account(user, user.email, withdraw=True)
+    for late in (
+        lambda: entries.publish(result, same_user, {}),
+        lambda: entries.revise(entry, same_user, {"method": "Late"}),
+        lambda: entries.withdraw(entry, same_user),
+    ):
+        with pytest.raises(Refusal, match="has been deleted"):
+            late()
+    delete_account(same_user, same_user.email, withdraw=True)
+    assert not sandbox.entries.exists()

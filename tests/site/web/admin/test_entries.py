@@ -5,7 +5,7 @@ from leaderboard.models import Entry, User
 from leaderboard.services import entries
 from tests.support.crowds import make_crowd
 from tests.support.curating import Curator, fresh, last_change
-from tests.support.making import make_entry
+from tests.support.making import browser_of, make_board, make_entry
 
 
 @pytest.fixture
@@ -161,3 +161,37 @@ def test_an_owner_is_told_of_a_restoring(
     [letter] = mailoutbox
     assert (letter.to, letter.subject.endswith("Restored: Back")) == ([user.email], True)
     assert "For curators only" not in letter.body
+
+
+def test_hiding_warns_of_the_entries_merged_into_it(admin, user, sandbox):
+    kept, double = make_entry(user, sandbox), make_entry(user, sandbox, "The double")
+    admin.act("merge", kept, double, kept=kept.pk)
+    question = admin.post("leaderboard/entry/", action="hide", _selected_action=kept.pk)
+    assert f"The double (no. {double.pk})" in question.context["warning"]
+
+
+def test_a_merge_does_not_take_hidden_spam_out_of_hiding(admin, user, sandbox):
+    kept, spam = make_entry(user, sandbox), make_entry(user, sandbox)
+    admin.act("hide", spam)
+    admin.act("merge", kept, spam, kept=kept.pk)
+    assert fresh(spam).state == "hidden"
+
+
+def test_the_set_up_is_edited_singly_and_in_bulk(admin, sml):
+    admin.edit(sml, features="DCT")
+    admin.act("edit", sml, input_size="192")
+    assert (fresh(sml).features, fresh(sml).input_size) == ("DCT", "192")
+
+
+def test_a_curator_sees_the_figures_of_an_entry_that_has_none_for_its_owner(admin, user):
+    entry = make_entry(user, make_board(feedback=0, review=True))
+    figure = f"{entry.submission.listed_evaluation.exact_metrics['map']:.3f}"
+    assert entry.figures == {}
+    assert figure in admin.get(f"leaderboard/entry/{entry.pk}/change/").text
+    assert figure in admin.get("review/").text
+    assert figure not in browser_of(user).get(entry.get_absolute_url()).text
+
+
+def test_only_an_entry_of_a_challenge_is_disqualified(admin, sml):
+    assert "Hide them instead" in admin.act("disqualify", sml).text
+    assert fresh(sml).is_listed

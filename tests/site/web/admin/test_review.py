@@ -1,8 +1,10 @@
+import pytest
+
 from leaderboard.services import entries
 from leaderboard.services.literature.bibtex import parse_bibtex
 from leaderboard.services.review import awaiting_review
 from tests.support.curating import fresh, last_change
-from tests.support.making import browser_of, make_entry
+from tests.support.making import api_of, browser_of, make_entry
 
 
 def test_an_approved_entry_shows_on_the_next_request(admin, curator, user, reviewed, client):
@@ -89,3 +91,28 @@ def test_an_owner_corrects_their_own_paper_through_review(admin, user, reviewed,
     assert "Tagging Letters" not in client.get("/boards/reviewed/").text
     admin.approve_all()
     assert "Tagging Letters" in client.get("/boards/reviewed/").text
+
+
+@pytest.mark.parametrize("by_withdrawing", [False, True])
+def test_a_declined_entry_returns_with_its_earlier_reason(admin, user, reviewed, by_withdrawing):
+    entry = make_entry(user, reviewed)
+    assert "turned down" not in admin.get("review/").text
+    admin.post("review/", decline=admin.fingerprints()[0], reason="Trained on the test set")
+    if by_withdrawing:
+        entries.withdraw(entry, user)
+    entries.publish(entry.submission, user, {"description": "Honest"})
+    queue = admin.get("review/").text
+    assert "offered again" in queue
+    assert "Trained on the test set" in queue
+
+
+def test_an_owner_sees_that_an_edit_was_declined_and_what_it_said(admin, user, reviewed):
+    entry = make_entry(user, reviewed)
+    admin.approve_all()
+    entries.revise(entry, user, {"description": "A long text"})
+    admin.post("review/", decline=admin.fingerprints()[0], reason="Too long")
+    page = browser_of(user).get(entry.get_absolute_url()).text
+    assert "declined your last edit: “Too long”" in page
+    assert "A long text" in page
+    assert api_of(user).get(f"/api/v1/entries/{entry.pk}").json()["own"]["edit_declined"]
+    assert not entries.revise(entry, user, {"description": "Short"}).edit_declined

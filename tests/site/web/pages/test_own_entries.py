@@ -9,8 +9,12 @@ from django.utils import timezone
 from leaderboard.core.audit import change
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Reference
+from leaderboard.models.entries import SETUP
 from leaderboard.services import entries
-from tests.support.making import browser_of, make_entry, make_result, make_user
+from scoring.synthetic import make_benchmark
+from tests.support.curating import fresh
+from tests.support.forms import open_form
+from tests.support.making import api_of, browser_of, make_board, make_entry, make_result, make_user, work_off
 
 PAPER = r"@article{x, author={M{\"u}ller, Ada}, title={A {Secret} Method}, year=2026}"
 
@@ -134,3 +138,86 @@ def test_only_new_text_sends_a_declined_entry_back_to_review(user, curator, revi
     assert (entry.state, entry.verdict) == ("declined", "Say more")
     entry = entries.revise(entry, user, {"description": "More"})
     assert (entry.state, entry.verdict) == ("waiting", "")
+
+
+@pytest.mark.parametrize("page", ["/entries/{entry.pk}/edit/", "/submissions/{entry.submission_id}/publish/"])
+def test_a_form_opened_earlier_undoes_nothing(user, sandbox, page):
+    entry = make_entry(user, sandbox, "ByronNet", authors="Ada", outside_data=True)
+    save = open_form(browser_of(user), page.format(entry=entry))
+    entries.revise(entry, user, {"anonymous": True, "method": "Blind", "outside_data": False})
+    save(description="Typed in the old tab")
+    entry.refresh_from_db()
+    assert (entry.anonymous, entry.method, entry.outside_data) == (True, "Blind", False)
+    assert entry.description == "Typed in the old tab"
+
+
+def test_a_fresh_form_reveals_and_empties(user, sandbox):
+    entry = make_entry(user, sandbox, anonymous=True, description="Old")
+    open_form(browser_of(user), f"/entries/{entry.pk}/edit/")(anonymous=None, description="")
+    assert (fresh(entry).anonymous, fresh(entry).description) == (False, "")
+
+
+@pytest.mark.parametrize("order", ["at once", "edit first", "anonymous first"])
+def test_a_name_removed_for_anonymity_does_not_wait_for_review(admin, user, reviewed, client, order):
+    entry = make_entry(user, reviewed, "ByronNet", description="From the Byron lab", features="VGG")
+    admin.approve_all()
+    edit, going = {"method": "Blind", "description": "Unreviewed"}, {"anonymous": True}
+    for details in {"at once": [edit | going], "edit first": [edit, going]}.get(order, [going, edit]):
+        entries.revise(entry, user, details)
+    for address in ("/boards/reviewed/", "/boards/reviewed/history/", entry.get_absolute_url()):
+        assert not re.search("Byron|Unreviewed", client.get(address).text)
+    assert (entry.is_listed, entry.features) == (True, "VGG")
+    admin.approve_all()
+    assert (fresh(entry).method, fresh(entry).description) == ("Blind", "Unreviewed")
+
+
+def test_an_entry_that_was_always_anonymous_keeps_its_text_while_an_edit_waits(admin, user, reviewed):
+    entry = make_entry(user, reviewed, "Blnid", anonymous=True)
+    admin.approve_all()
+    assert entries.revise(entry, user, {"method": "Blind"}).method == "Blnid"
+
+
+def test_withdrawing_keeps_a_waiting_edit_for_later(admin, user, reviewed, client):
+    entry = make_entry(user, reviewed)
+    admin.approve_all()
+    entries.revise(entry, user, {"description": "Unreviewed"})
+    assert "edit is kept" in browser_of(user).post(f"/entries/{entry.pk}/withdraw/", follow=True).text
+    assert admin.fingerprints() == []
+    assert "Unreviewed" not in client.get(entry.get_absolute_url()).text
+    open_form(browser_of(user), f"/submissions/{entry.submission_id}/publish/")()
+    entry.refresh_from_db()
+    assert (entry.state, entry.description, entry.proposed) == ("waiting", "Unreviewed", None)
+
+
+def test_a_proposed_row_and_its_edits_wait_on_a_board_without_review(admin, user, hidden):
+    row = Entry(board=hidden, origin="reported", owner=user)
+    entry = entries.offer(row, user, {"method": "Theirs", "printed": {"precision": "0.1"}})
+    assert entry.state == "waiting"
+    admin.approve_all()
+    assert entries.revise(entry, user, {"printed": {"precision": "0.99"}}).figures == {"precision": 0.1}
+    entries.withdraw(entry, user)
+    for _ in range(2):
+        browser_of(user).post(f"/entries/{entry.pk}/offer/")
+        assert fresh(entry).state == "waiting"
+
+
+def test_an_owner_sees_why_a_row_no_longer_fits(admin, user, hidden):
+    entry = make_entry(user, hidden)
+    admin.upload_truth(hidden, make_benchmark(images=70, words=12, seed=4))
+    work_off()
+    assert fresh(entry).standing == "listed, no longer fits the truth"
+    assert "no longer fits the board" in browser_of(user).get(entry.get_absolute_url()).text
+
+
+def test_the_set_up_is_given_on_the_page_and_through_the_api(user, sandbox):
+    _, entry = publish(user, sandbox, features=" ResNet-101 ", pretraining="ImageNet")
+    answer = api_of(user).patch(f"/api/v1/entries/{entry.pk}", {"input_size": 448}, "application/json").json()
+    assert [answer[name] for name in SETUP] == ["ResNet-101", "448", "ImageNet"]
+    assert '<option value="ResNet-101">' in browser_of(user).get(f"/entries/{entry.pk}/edit/").text
+
+
+def test_a_refusal_keeps_what_was_typed(user):
+    response, entry = publish(user, make_board(listing_quota=0), description="Typed with care")
+    assert entry is None
+    assert "Only curators may list" in response.text
+    assert "Typed with care" in response.text

@@ -5,7 +5,6 @@ from django.db.models import OuterRef, Q, Subquery
 
 RECORDED = ("Board", "Dataset", "Edition", "Entry", "Reference")
 PAUSE = timedelta(seconds=1)
-OWNER_LEFT = "Its owner's account was deleted"
 
 
 def group_records(apps, _):
@@ -56,19 +55,9 @@ def fill_entries(apps, _):
     entries.update(first_listed=Subquery(listed.values("history_date")[:1]))
 
 
-def keep_hidden(apps, _):
-    """Deleting an account marked its hidden entries as withdrawn, which put them back in the public history."""
-    history = apps.get_model("leaderboard", "HistoricalEntry").objects
-    for left in history.filter(history_change_reason=OWNER_LEFT, state="withdrawn"):
-        before = history.filter(id=left.id, history_id__lt=left.pk).order_by("history_id").last()
-        if before and before.state == "hidden":
-            history.filter(id=left.id, history_id__gte=left.pk).update(state="hidden")
-
-
 class Migration(migrations.Migration):
     dependencies = [("leaderboard", "0006_actions_and_setup")]
 
     operations = [
-        migrations.RunPython(step, migrations.RunPython.noop)
-        for step in (group_records, fill_entries, keep_hidden)
+        migrations.RunPython(step, migrations.RunPython.noop) for step in (group_records, fill_entries)
     ]

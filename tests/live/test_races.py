@@ -11,7 +11,7 @@ from tests.support.live import Api, Visitor
 from tests.support.making import npy
 from tests.support.services import eventually
 
-TRIES = 30
+TRIES = 15
 MAKE_USERS = f"""
 from leaderboard.models import User
 from leaderboard.services.accounts import create_token

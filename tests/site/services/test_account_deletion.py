@@ -1,10 +1,6 @@
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 from django.contrib.admin.models import LogEntry
 
-from leaderboard.core.audit import changing_tables
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, User
@@ -75,13 +71,10 @@ def test_hidden_spam_stays_out_of_the_history_when_its_owner_leaves(admin, user,
         assert "pills" not in client.get(address).text
 
 
-def test_spam_that_the_first_release_brought_back_is_hidden_again(admin, user, sandbox, client):
+def test_spam_that_the_first_release_marked_as_withdrawn_stays_out_too(admin, user, sandbox, client):
     admin.act("hide", make_entry(user, sandbox, "Buy pills"))
     delete_account(user, user.email, withdraw=False)
     Entry.history.filter(history_change_reason=WHY).update(state="withdrawn")
-    assert "pills" in client.get("/api/v1/boards/sandbox/history").text
-    with changing_tables():
-        import_module("leaderboard.migrations.0007_group_history_into_actions").keep_hidden(apps, None)
     assert "pills" not in client.get("/api/v1/boards/sandbox/history").text
 
 

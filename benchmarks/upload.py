@@ -1,13 +1,14 @@
 """From an upload's first byte to the score in the client's hands, against a warm local script.
 
-python -m benchmarks.upload
+python -m benchmarks.upload [corel5k] [corel30k] [psu] [coco]
 """
 
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,21 @@ from tests.support.browsing import sign_up
 from tests.support.live import Api, Site
 from tests.support.needs import program
 
-from .scoring_peers import with_scikit_learn
+from . import scoring_multilabel, scoring_peers
 from .sites import SITES, forget_uploads, new_site
 from .timing import duration, print_setting, print_table
 
-SIZES = {"corel5k": (500, 260), "corel30k": (3_170, 950), "psu": (35_817, 442)}
+SIZES = {
+    "corel5k": (500, 260, "annotation"),
+    "corel30k": (3_170, 950, "annotation"),
+    "psu": (35_817, 442, "annotation"),
+    "coco": (40_137, 80, "multilabel"),
+}
+# Each computes all of its protocol's figures with scikit-learn. The site's MAP is checked against the one kept.
+PEERS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
+    "annotation": lambda truth, scores: scoring_peers.with_scikit_learn(truth, scores)[2],
+    "multilabel": lambda truth, scores: scoring_multilabel.with_scikit_learn(truth, scores)[0],
+}
 # The page's own clock: from the press of the button until the figures are in the document.
 STOPWATCH = """
 addEventListener("submit", () => (sessionStorage.pressed = Date.now()), true);
@@ -77,7 +88,7 @@ def local_script(case: Case) -> float:
     started, path = time.perf_counter(), case.path
     scores = pd.read_csv(path, index_col=0).to_numpy() if path.suffix == ".csv" else np.load(path)
     # On pandas' column-major array, scikit-learn is several times slower; the peer gets its best.
-    case.peer_map = with_scikit_learn(case.truth, np.ascontiguousarray(scores))[2]
+    case.peer_map = PEERS[SIZES[case.name][2]](case.truth, np.ascontiguousarray(scores))
     return time.perf_counter() - started
 
 
@@ -109,9 +120,13 @@ def compare(site: Site, api: Api, page: Page, case: Case) -> list[str]:
     return [f"{case.name} {case.path.suffix}", size, duration(peer), *cells]
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
     print_setting("pandas", "scikit-learn", "gunicorn", "celery")
-    benchmarks = {name: make_benchmark(images=rows, words=words) for name, (rows, words) in SIZES.items()}
+    benchmarks = {
+        name: replace(make_benchmark(images=rows, words=words), protocol=protocol)
+        for name, (rows, words, protocol) in SIZES.items()
+        if name in names
+    }
     boards = {f"like-{name}": benchmark for name, benchmark in benchmarks.items()}
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         cases = [
@@ -133,4 +148,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or list(SIZES))

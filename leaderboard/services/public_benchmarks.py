@@ -3,13 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from django.conf import settings
-
 from leaderboard.core.background import background
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Task, User
 from leaderboard.models.boards import DEFAULT_EDITION
-from scoring.benchmarks.public import ORIGIN, PUBLIC_BENCHMARKS
+from scoring.benchmarks.public import PUBLIC_BENCHMARKS, default_origin
 from scoring.errors import DownloadError
 
 from . import truth
@@ -51,10 +49,6 @@ def place_of(name: str) -> Place:
     return Place(name, published_board(slug, PUBLIC_BENCHMARKS[name].protocol), edition_name)
 
 
-def usual_origin() -> str:
-    return settings.BENCHMARK_MIRROR or ORIGIN
-
-
 def fetch(place: Place, folder: Path | None, origin: str, by: User | None = None) -> str:
     """Import the benchmark as public truth, and say what was done."""
     if not place.board:
@@ -71,7 +65,7 @@ def fetch(place: Place, folder: Path | None, origin: str, by: User | None = None
 @background()
 def fetch_in_background(name: str, user_id: int) -> str:
     try:
-        return fetch(place_of(name), None, usual_origin(), User.objects.filter(pk=user_id).first())
+        return fetch(place_of(name), None, default_origin(), User.objects.filter(pk=user_id).first())
     except DownloadError as error:
         raise Refusal(str(error)) from error
 

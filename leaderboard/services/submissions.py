@@ -80,7 +80,7 @@ def submit(
 def _lock(user: User, board: Board, editions: list[Edition]) -> None:
     """Until the commit, the account and its quota stay as they are, and so do the board and editions."""
     if not User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
-        raise Refusal("This account has been deleted.", "unauthorized", 401)
+        raise Refusal("This account has been deleted.", "unauthenticated", 401)
     challenges.locked(board)
     wanted = Edition.objects.filter(pk__in=[edition.pk for edition in editions], is_open=True)
     if not list(wanted.select_for_update(no_key=True)):

@@ -28,8 +28,6 @@ ASSETS_DIR = PACKAGE_DIR if INSTALLED else PACKAGE_DIR.parent
 DEFAULT_DATA_DIR = Path.home() / ".annoboard" if INSTALLED else PACKAGE_DIR.parent / "data"
 DATA_DIR = Path(env.str("ANNOBOARD_DATA_DIR", "") or DEFAULT_DATA_DIR).expanduser().resolve()
 datadir.make_folders(DATA_DIR)
-# A server that has the public benchmarks' labels, in place of their own hosts.
-BENCHMARK_MIRROR = env.str("ANNOBOARD_BENCHMARK_MIRROR", "")
 
 # Limits
 

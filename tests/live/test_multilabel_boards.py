@@ -20,9 +20,7 @@ pytestmark = needs_shared
 def site(tmp_path_factory):
     with (
         serving_labels(tmp_path_factory.mktemp("mirror")) as mirror,
-        Site(
-            tmp_path_factory.mktemp("site"), ANNOBOARD_BENCHMARK_MIRROR=mirror, no_proxy="127.0.0.1"
-        ) as site,
+        Site(tmp_path_factory.mktemp("site"), ANNOSCORE_MIRROR=mirror, no_proxy="127.0.0.1") as site,
     ):
         site.manage("fetch_benchmarks", "coco2014", "corel5k-eccv2002", "corel5k-inria")
         yield site

@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from leaderboard.management.site_command import SiteCommand
-from leaderboard.services.public_benchmarks import fetch, place_of, usual_origin
-from scoring.benchmarks.public import PUBLIC_BENCHMARKS
+from leaderboard.services.public_benchmarks import fetch, place_of
+from scoring.benchmarks.public import PUBLIC_BENCHMARKS, default_origin
 
 
 class Command(SiteCommand):
@@ -21,7 +21,7 @@ class Command(SiteCommand):
         )
         parser.add_argument(
             "--mirror",
-            default=usual_origin(),
+            default=default_origin(),
             metavar="URL",
             help="a server to use in place of %(default)s",
         )

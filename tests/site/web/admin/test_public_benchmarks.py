@@ -6,8 +6,9 @@ from tests.support.services import free_port
 
 
 @needs_shared
-def test_the_worker_fetches_what_a_curator_asks_for_once(admin, settings, tmp_path):
-    with serving_labels(tmp_path) as settings.BENCHMARK_MIRROR:
+def test_the_worker_fetches_what_a_curator_asks_for_once(admin, monkeypatch, tmp_path):
+    with serving_labels(tmp_path) as mirror:
+        monkeypatch.setenv("ANNOSCORE_MIRROR", mirror)
         for _ in range(2):
             assert "Being fetched" in admin.post("public-benchmarks/", fetch="voc2007").text
         assert Task.objects.count() == 1
@@ -17,8 +18,8 @@ def test_the_worker_fetches_what_a_curator_asks_for_once(admin, settings, tmp_pa
     assert 'value="voc2007"' not in admin.get("public-benchmarks/").text
 
 
-def test_a_failed_download_says_why_and_can_be_tried_again(admin, settings):
-    settings.BENCHMARK_MIRROR = f"http://127.0.0.1:{free_port()}"
+def test_a_failed_download_says_why_and_can_be_tried_again(admin, monkeypatch):
+    monkeypatch.setenv("ANNOSCORE_MIRROR", f"http://127.0.0.1:{free_port()}")
     admin.post("public-benchmarks/", fetch="all")
     run_tasks()
     page = admin.get("public-benchmarks/").text

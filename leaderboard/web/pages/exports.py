@@ -14,6 +14,7 @@ from ninja.errors import AuthenticationError
 
 from leaderboard.core.errors import Refusal
 from leaderboard.core.memo import Memo
+from leaderboard.core.pool import give_back_connection
 from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Board
 from leaderboard.reports.charts.data import charts_of
@@ -40,7 +41,7 @@ def accepts_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
         try:
             by_token = TOKEN(request)
         except AuthenticationError:
-            raise Refusal("This token is unknown, or was revoked.", "unauthorized", 401) from None
+            raise Refusal("This token is unknown, or was revoked.", "unauthenticated", 401) from None
         response = view(request, **address)
         if by_token:
             patch_cache_control(response, private=True)
@@ -52,6 +53,8 @@ def accepts_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
 def download(sheet: Sheet, extension: str) -> HttpResponse:
     if extension not in FORMATS:
         raise Http404
+    # Writing a long table takes a second, and needs no query.
+    give_back_connection()
     return _attachment(sheet.name, extension, FORMATS[extension].write(sheet))
 
 

@@ -17,7 +17,7 @@ from leaderboard.services.literature.seed import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.crowds import make_crowd
 from tests.support.exporting import csv_rows
-from tests.support.making import api_of, browser_of, make_entry, make_result, make_user, npy
+from tests.support.making import api_of, browser_of, make_board, make_entry, make_result, make_user, npy
 
 every_format = pytest.mark.parametrize("extension", FORMATS)
 every_table_format = pytest.mark.parametrize("extension", [name for name in FORMATS if name != "bib"])
@@ -263,3 +263,15 @@ def test_a_cited_export_is_the_same_after_edits_to_its_board_and_papers(client, 
     change(entry.board, None, "Test", title="Renamed")
     change(Reference.objects.get(key=entry.ref), None, "Test", title="Renamed", year=2020)
     assert client.get(address).text == before != client.get(f"/boards/corel30k.{extension}").text
+
+
+@every_table_format
+def test_without_a_feedback_part_nothing_unlisted_has_figures(user, extension):
+    board = make_board("whole", feedback=0, review=True)
+    private, waiting = make_result(user, board), make_entry(user, board)
+    refused = browser_of(user).get(f"/boards/whole.{extension}?entry={private.pk}")
+    assert refused.status_code == 409 and "no figures yet" in refused.text
+    text = browser_of(user).get(f"/boards/whole.{extension}?entry={waiting.pk}").text
+    assert (
+        "My method" in text and f"{waiting.submission.listed_evaluation.exact_metrics['map']:.3f}" not in text
+    )

@@ -75,6 +75,15 @@ def test_an_own_row_has_its_name_and_figures_alone(user, sandbox):
     assert "{Ours} & " in table and not re.search("scored|unlisted|default|private", table, re.IGNORECASE)
 
 
+def test_a_later_export_keeps_the_label_that_the_paper_refers_to(client):
+    def labels():
+        return [re.search(r"label\{(.*?)\}", exported(client, "psu", it)[0])[1] for it in ("", "?q=SML")]
+
+    before = labels()
+    change(Entry.objects.get(board__slug="psu"), None, "Test", method="SML 2")
+    assert labels() == before and before[0] == "tab:psu" != before[1]
+
+
 def test_two_views_of_a_board_stand_in_one_paper(client, tmp_path):
     (first, one), (second, other) = (
         exported(client, "corel5k", f"?q={name}") for name in ("SML+2007", "FastTag")

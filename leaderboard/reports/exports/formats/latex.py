@@ -1,6 +1,7 @@
 """A booktabs table, to be used with the matching .bib."""
 
 from collections.abc import Sequence
+from urllib.parse import parse_qsl, urlsplit
 
 from leaderboard.models import Reference
 from leaderboard.reports.exports import text_size
@@ -60,12 +61,17 @@ def _float(plan: Plan, rows: range) -> list[str]:
 
 def _caption(sheet: Sheet) -> str:
     citation = sheet.citation
-    # Two exports of one board may stand in one paper.
-    content = short_hash(repr([citation.key, sheet.layout, [(row.id, row.method) for row in sheet.rows]]))
     return (
         rf"\caption{{{_breakable(sheet.title)}, as of {citation.day_in_words}~\cite{{{citation.key}}}. "
-        rf"The best value is bold.}}\label{{tab:{sheet.name}-{content}}}"
+        rf"The best value is bold.}}\label{{{_label(sheet)}}}"
     )
+
+
+def _label(sheet: Sheet) -> str:
+    """Two views of a board may stand in one paper, but a later export of one must keep its label."""
+    parameters = parse_qsl(urlsplit(sheet.citation.url).query)
+    view = [*(it for it in parameters if it[0] not in ("as_of", "board", "entry")), *sheet.layout.columns]
+    return f"tab:{sheet.name}-{short_hash(repr(view))}" if view else f"tab:{sheet.name}"
 
 
 def _head(plan: Plan) -> list[str]:

@@ -2,7 +2,7 @@ import re
 
 from leaderboard.models import Entry
 from tests.support.crowds import make_crowd
-from tests.support.making import browser_of, make_entry, make_result, make_user
+from tests.support.making import browser_of, make_board, make_entry, make_result, make_user
 
 
 def address(*results):
@@ -74,3 +74,9 @@ def test_own_runs_of_one_name_are_told_apart_by_file_and_put_in_the_charts(user,
     private = make_result(user, sandbox)
     text = browser_of(user).get(address(private)).text
     assert "scores.npy" in text and f"charts/precision-recall.svg?entry={private.pk}" in text
+
+
+def test_a_row_that_waits_for_its_figures_is_compared_by_none(user):
+    board = make_board("whole", feedback=0, review=True)
+    page = browser_of(user).get(address(make_entry(user, board), make_entry(user, board))).text
+    assert "gets its figures only once it is listed" in page and not re.search(r">0\.\d{3}<", page)

@@ -23,6 +23,7 @@ import pyarrow.csv
 from scipy.io import loadmat, savemat
 
 from scoring.benchmarks.model import Catalog
+from scoring.protocols import ANNOTATION
 from scoring.reading import read_predictions, warm_up
 from scoring.synthetic import make_benchmark, make_scores
 
@@ -103,7 +104,7 @@ def peak_above_idle(path: Path, catalog: Catalog) -> int:
 
 def measure(images: int, words: int, path: Path) -> Iterator[list[str]]:
     benchmark = make_benchmark(images=images, words=words)
-    catalog = benchmark.catalog()
+    catalog = ANNOTATION.catalog(benchmark)
     frame = pd.DataFrame(make_scores(benchmark), pd.Index(catalog.images, name="image"), catalog.columns)
     for name, (write, load) in FORMATS.items():
         if frame.size > SLOW_TO_WRITE.get(name, frame.size):

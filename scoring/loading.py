@@ -1,72 +1,49 @@
-"""Benchmark folders and their zips: loading, writing and packing."""
+"""Loading a benchmark by its name or from its files, and writing one to a folder."""
 
+import difflib
 import os
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from .benchmarks.model import Benchmark, Catalog, Labels
-from .benchmarks.public import named
-from .benchmarks.stored import FILE_NAMES, all_files, pack, public_files
+from .benchmarks import public
+from .benchmarks.model import Benchmark, Catalog
+from .benchmarks.stored import CATEGORIES, FILE_NAMES, TEST_CATEGORIES, all_files
 from .errors import BenchmarkError
-from .protocols import ANNOTATION, protocol_named
-from .reading.folder_files import CATEGORIES, TEST, TRAIN
-from .reading.label_files import LabelFiles
+from .protocols import protocol_for
+from .reading.folders import read_folder
 
-Folder = str | os.PathLike[str]
+Source = str | os.PathLike[str]
 
 
-def load_benchmark(folder_or_zip: Folder, *, hidden: bool = False) -> Benchmark:
-    """Load a benchmark, or raise `BenchmarkError` with every problem. No message quotes a test label."""
-    if public := named(folder_or_zip):
-        return replace(public.load(), hidden=hidden)
-    files = LabelFiles(Path(folder_or_zip))
-    test, train, categories = files.labels(TEST), files.labels(TRAIN), files.labels(CATEGORIES)
-    test_categories = files.test_categories(test, categories)
-    files.refuse_if_wrong()
-    benchmark = replace(
-        _assemble(files.words, test, train, categories), test_categories=test_categories, hidden=hidden
-    )
+def load_benchmark(folder_or_zip: Source, *, hidden: bool = False) -> Benchmark:
+    """Load a public benchmark by its name, or a folder, an archive of one, or a single file of labels.
+
+    Raises `BenchmarkError` with every problem. No message quotes a test label.
+    """
+    return read_benchmark(folder_or_zip, hidden=hidden)[0]
+
+
+def read_benchmark(source: Source, *, hidden: bool = False) -> tuple[Benchmark, tuple[str, ...]]:
+    """The same, with sentences that say how the files were read."""
+    benchmark, notices = _read(source)
+    if benchmark.categories is not None and benchmark.test_categories is None:
+        raise BenchmarkError(f"{TEST_CATEGORIES} is missing, which {CATEGORIES} needs.")
     if not len(benchmark.test.words):
-        raise BenchmarkError(f"{TEST} lists images but no words. Scoring needs lines like image,word,word.")
+        raise BenchmarkError("The test labels list images but no words. Write lines like image,word,word.")
     if not len(benchmark.evaluated_words):
-        raise BenchmarkError(f"No word occurs in both {TEST} and {TRAIN}, so there is nothing to evaluate.")
-    return benchmark
+        raise BenchmarkError("No word occurs in both the test and the training labels, so none is evaluated.")
+    return replace(benchmark, hidden=hidden), notices
 
 
-def load_catalog(folder_or_zip: Folder, protocol: str = ANNOTATION.key) -> Catalog:
-    """What a prediction file must fit. The public files are enough."""
-    if public := named(folder_or_zip):
-        return protocol_named(protocol).catalog(public.load())
-    files = LabelFiles(Path(folder_or_zip))
-    test, train, categories = (files.labels(name) for name in (TEST, TRAIN, CATEGORIES))
-    files.refuse_if_wrong()
-    return _assemble(files.words, test, train, categories).catalog(protocol)
+def load_catalog(source: Source, protocol: str | None = None) -> Catalog:
+    """What a prediction file must fit. A board's public files are enough."""
+    benchmark, _ = _read(source)
+    if not benchmark.words:
+        raise BenchmarkError("words.txt is missing.")
+    return protocol_for(benchmark, protocol).catalog(benchmark)
 
 
-def _assemble(words: tuple[str, ...], *files: Mapping[str, Iterable[str]]) -> Benchmark:
-    test, train, categories = (labels_from(each, words) for each in files)
-    return Benchmark(words, test, train if train.names else None, categories if categories.names else None)
-
-
-def labels_from(names_to_words: Mapping[str, Iterable[str]], words: Sequence[str]) -> Labels:
-    index = {word: number for number, word in enumerate(words)}
-    try:
-        lists = [sorted({index[word] for word in each}) for each in names_to_words.values()]
-    except KeyError:
-        raise BenchmarkError("A label is not in the vocabulary.") from None
-    rows = np.repeat(np.arange(len(lists), dtype=np.intp), [len(each) for each in lists])
-    return Labels(tuple(names_to_words), rows, np.array([w for each in lists for w in each], dtype=np.intp))
-
-
-def read_benchmark(path: Folder, *, hidden: bool = False) -> tuple[Benchmark, tuple[str, ...]]:
-    """The benchmark, and sentences that say how its files were read. They quote no label."""
-    return load_benchmark(path, hidden=hidden), (f"{TEST} was read as a list of words for each image.",)
-
-
-def write_benchmark(benchmark: Benchmark, folder: Folder) -> None:
+def write_benchmark(benchmark: Benchmark, folder: Source) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     files = all_files(benchmark)
     for name in FILE_NAMES:
@@ -76,5 +53,14 @@ def write_benchmark(benchmark: Benchmark, folder: Folder) -> None:
             Path(folder, name).unlink(missing_ok=True)  # it would be read back as part of this benchmark
 
 
-pack_benchmark = pack
-__all__ = ["public_files"]
+def _read(source: Source) -> tuple[Benchmark, tuple[str, ...]]:
+    if named := public.named(source):
+        return named.load(), ()
+    if not (path := Path(source)).exists():
+        close = difflib.get_close_matches(path.name, public.PUBLIC_BENCHMARKS, n=2)
+        raise BenchmarkError(
+            f"There is no benchmark folder or file called {path.name}. "
+            + (f"Did you mean {' or '.join(close)}? " if close else "")
+            + f"The public benchmarks are {', '.join(public.PUBLIC_BENCHMARKS)}."
+        )
+    return read_folder(path)

@@ -1,40 +1,72 @@
-"""The one path by which predictions are read: container → form → fit to a catalog."""
+"""Reading users' files: bytes become a table, and a table becomes predictions or labels.
+
+`containers` makes the table, whatever the format. `pairs` and `matrix` find out which form it has, and
+`fitting` matches that to a benchmark. `labels` reads a benchmark's own files from the same tables.
+A file with one possible reading is read, and one with two is refused.
+"""
 
 import importlib
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ..benchmarks.model import Catalog
-from ..errors import PredictionError, UnclearEdition
+from ..errors import InputError, PredictionError, UnclearEdition
 from ..predictions import Predictions
-from .containers import read_file
-from .expected import expect
-from .faults import blaming_the_input
-from .forms import Form
-from .matching import Misfit
-from .objects import from_object
+from .containers import read_table
+from .containers.objects import from_object
+from .expected import expect, widths
+from .fitting import fit_listing, fit_matrix
+from .matching import Findings, Mismatch
+from .matrix import find_matrix
+from .names import names_of
+from .pairs import Listing, find_listing
+from .table import Table
 
-__all__ = ["read_predictions", "warm_up"]
+__all__ = ["nearly_fitting", "read_predictions", "warm_up"]
 
 _HEAVY = ("pandas", "pyarrow.compute", "pyarrow.parquet", "scipy.io", "h5py", "python_calamine")
 
 
-def read_predictions(source: object, *catalogs: Catalog) -> Predictions:
-    """Read a path, an array or a DataFrame, for the one of the catalogs that it fits.
+def read_predictions(
+    source: object, *catalogs: Catalog, positions: Catalog | None = None, memory: int | None = None
+) -> Predictions:
+    """Read a path, an array, a DataFrame or a dict, for the one of the catalogs that it fits.
 
-    Raises `UnclearEdition` if it fits several, and the nearest one's `PredictionError` if it fits none.
+    `positions` is the catalog under which a stored file was first read. Rows and columns without names
+    keep the meaning that they had there. A file that would need more than `memory` bytes is refused.
+
+    Raises `UnclearEdition` if it fits several catalogs, and the nearest one's `PredictionError` if none.
     """
-    expected = expect(*catalogs)
-    with blaming_the_input("The predictions cannot be read. Give a matrix of numbers, or word lists."):
+    expected = expect(tuple(dict.fromkeys((*catalogs, positions or catalogs[0]))), memory)
+    try:
         if isinstance(source, str | os.PathLike):
-            form, containers = read_file(Path(source), expected)
+            with Path(source).open("rb") as file:
+                table, containers = read_table(file, expected)
         else:
-            form, containers = from_object(source, expected), []
-        predictions = _fit_one(form, catalogs)
-    how, *notices = predictions.notices
-    origin = f", from {' in '.join(reversed(containers))}" if containers else ""
-    return replace(predictions, notices=(f"Read as {how}{origin}.", *notices))
+            table, containers = from_object(source, expected), []
+        listing = find_listing(table, expected)
+    except InputError as error:
+        raise PredictionError(*error.problems) from error.__cause__
+    predictions = _fit_one(table, listing, catalogs, positions)
+    form, *notices = predictions.notices
+    origin = f", from {' in '.join(containers)}" if containers else ""
+    return replace(predictions, notices=(f"Read as {form}{origin}.", *notices, *table.notices))
+
+
+def nearly_fitting(predictions: Predictions, catalogs: Iterable[Catalog]) -> list[Catalog]:
+    """The other editions that a matrix without ids could be meant for, had it lost or gained a few rows."""
+    own = predictions.catalog
+    if not predictions.nameless_rows:
+        return []
+    return [
+        other
+        for other in catalogs
+        if other is not own
+        and abs(len(other.images) - len(own.images)) <= max(2, len(other.images) // 50)
+        and (not predictions.nameless_columns or widths(other).keys() & widths(own).keys())
+    ]
 
 
 def warm_up() -> None:
@@ -43,18 +75,30 @@ def warm_up() -> None:
         importlib.import_module(library)
 
 
-def _fit_one(form: Form, catalogs: tuple[Catalog, ...]) -> Predictions:
-    fitting, misfits = [], []
+def _fit_one(
+    table: Table, listing: Listing | None, catalogs: tuple[Catalog, ...], positions: Catalog | None
+) -> Predictions:
+    fitting, with_other_images, mismatches, cut_short = [], [], [], False
     for catalog in catalogs:
+        findings, matrix = Findings(table.problems), None
         try:
-            fitting.append(form.fit(catalog))
-        except PredictionError as refusal:
-            misfits.append(refusal if isinstance(refusal, Misfit) else Misfit(*refusal.problems))
+            if listing is not None:
+                predictions = fit_listing(listing, catalog, positions or catalog, findings)
+            else:
+                matrix = find_matrix(table, positions or catalog)
+                predictions = fit_matrix(matrix, catalog, positions or catalog, findings)
+        except InputError as error:
+            mismatches.append(error if isinstance(error, Mismatch) else Mismatch(*error.problems))
+            numbers_are_ids = matrix and names_of(catalog)[0].share_known(matrix.row_numbers) == 1
+            cut_short |= bool(numbers_are_ids) and len(error.problems) == 1
+        else:
+            (with_other_images if findings.notices else fitting).append(predictions)
+    fitting = fitting or with_other_images
     if not fitting:
-        raise PredictionError(*min(misfits, key=lambda misfit: misfit.distance).problems)
+        raise PredictionError(*min(mismatches, key=lambda mismatch: mismatch.distance).problems)
     if len(fitting) > 1:
         raise UnclearEdition("The file fits more than one edition of this benchmark. Choose the edition.")
-    if any(misfit.numbering_fits for misfit in misfits):
+    if cut_short and fitting[0].nameless_rows:
         raise UnclearEdition(
             "The first column could be row numbers, which fit one edition of this benchmark, or the ids "
             "of another edition with the last images cut off. Choose the edition."

@@ -1,84 +1,83 @@
 """Matching a file's names to the official ones, and saying what is wrong where they differ."""
 
-import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..benchmarks.model import Indices
 from ..errors import PredictionError
-from .names import AMBIGUOUS, UNKNOWN, Names, fold
-from .wording import count, quote, some
-
-Place = Callable[[int], str]
-"""Says where in the file an item stands, such as "line 7"."""
+from .headings import are_row_numbers
+from .names import AMBIGUOUS, UNKNOWN, Names
+from .table import Place
+from .wording import count, numbers_for_words, quote, some
 
 _SPREADSHEET_DAMAGE = re.compile(
-    r"\d([.,]\d{1,5})?E\+\d+|\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d|\d{4}-\d\d-\d\d.*|#NAME\?"
+    r"\d([.,]\d{1,5})?E\+\d+|\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d|\d{4}-\d\d-\d\d.*|#[A-Z/0]+[!?]?"
 )
 
 
-class Misfit(PredictionError):
-    """Predictions that do not fit a catalog."""
+@dataclass(frozen=True)
+class Axis:
+    """The images or the words of a file, as it names them."""
 
-    def __init__(self, *problems: str, distance: float = 0.0, numbering_fits: bool = False) -> None:
+    names: Sequence[str]
+    place: Place
+    repeatable: bool = False
+    """Whether one image or word may come again, in another spelling."""
+
+
+class Mismatch(PredictionError):
+    """Predictions that do not fit a catalog. `distance` is least for the edition that was meant."""
+
+    def __init__(self, *problems: str, distance: float = 0.0) -> None:
         super().__init__(*problems)
         self.distance = distance
-        """Least for the edition that was meant."""
-        self.numbering_fits = numbering_fits
-        """Whether what looks like row numbers could be this catalog's ids, cut short."""
 
 
-class Problems:
-    """Gathers all that is wrong, to be refused at once."""
+class Findings:
+    """Gathers all that is wrong, to be refused at once, and what is only worth a notice."""
 
-    def __init__(self) -> None:
-        self.messages: list[str] = []
+    def __init__(self, problems: Iterable[str]) -> None:
+        self.problems = list(problems)
+        self.notices: list[str] = []
         self.distance = 0.0
 
-    def add(self, message: str, distance: float = 0.0) -> None:
-        self.messages.append(message)
+    def add(self, problem: str, distance: float = 0.0) -> None:
+        self.problems.append(problem)
         self.distance += distance
 
-    def refuse_if_any(self, *, numbering_fits: bool = False) -> None:
-        if self.messages:
-            raise Misfit(*self.messages, distance=self.distance, numbering_fits=numbering_fits)
+    def refuse_if_wrong(self) -> None:
+        if self.problems:
+            raise Mismatch(*self.problems, distance=self.distance)
 
-    def match(self, given: Sequence[str], names: Names, place: Place) -> Indices:
+    def match_words(self, axis: Axis, words: Names) -> Indices:
         """The official index of each name, negative for those reported as unknown or ambiguous."""
-        found = names.find_all(given)
-        if unknown := _first_places(given, found == UNKNOWN):
-            examples = (f"{quote(name)} ({place(at)}{nearest(name, names)})" for name, at in unknown.items())
-            self.add(
-                f"{count(len(unknown), 'unknown ' + names.noun)}: {some(examples, len(unknown))}. "
-                + _cure(list(unknown), names),
-                float(np.mean(found == UNKNOWN)),
-            )
-        if ambiguous := _first_places(given, found == AMBIGUOUS):
-            examples = (f"{quote(name)} ({place(at)})" for name, at in ambiguous.items())
-            self.add(
-                f"Ambiguous, as more than one {names.noun} is called so: {some(examples, len(ambiguous))}. "
-                "Write each in full, exactly as the benchmark does."
-            )
+        found = words.find_all(axis.names)
+        self._report_unknown(axis, found, words)
+        self._report_unclear(axis, found, words)
         return found
 
-    def match_once(self, given: Sequence[str], names: Names, place: Place) -> Indices:
-        found = self.match(given, names, place)
-        again, first = repeats(found)
-        if len(again):
-            examples = (
-                f"{quote(given[at])} ({place(before)} and {place(at)})"
-                for at, before in zip(map(int, again), map(int, first), strict=True)
-            )
-            self.add(
-                f"{count(len(again), 'repeated ' + names.noun)}: {some(examples, len(again))}. "
-                f"Give each {names.noun} once."
-            )
-        return found
+    def match_images(self, axis: Axis, images: Names, former: Collection[str] = ()) -> Indices:
+        """The same for images. Others beside the whole test set are left out, if they are clearly others.
 
-    def require_all(self, found: Indices, images: Names) -> None:
+        `former` are the ids that the benchmark had when the file was first read.
+        """
+        found = images.find_all(axis.names)
         missing = np.flatnonzero(np.bincount(found[found >= 0], minlength=len(images)) == 0)
+        others = [axis.names[at] for at in np.flatnonzero(found == UNKNOWN).tolist()]
+        if (
+            others
+            and not len(missing)
+            and (all(name in former for name in others) or _are_clearly_others(others, axis, images))
+        ):
+            examples = some(map(quote, others), len(others))
+            verb = "is not a test image, and was" if len(others) == 1 else "are not test images, and were"
+            self.notices.append(f"{count(len(others), 'image')} in the file {verb} left out: {examples}.")
+        else:
+            self._report_unknown(axis, found, images)
+        self._report_unclear(axis, found, images)
         if len(missing):
             at_end = missing[0] == len(images) - len(missing) and found.min(initial=0) >= 0
             self.add(
@@ -88,34 +87,56 @@ class Problems:
                 + (" These are the last ones: was the file cut off?" if at_end else ""),
                 len(missing) / len(images),
             )
+        return found
+
+    def _report_unknown(self, axis: Axis, found: Indices, names: Names) -> None:
+        if unknown := {axis.names[at]: at for at in np.flatnonzero(found == UNKNOWN).tolist()}:
+            examples = (
+                f"{quote(name)} ({axis.place(at)}{names.suggestion(name)})" for name, at in unknown.items()
+            )
+            self.add(
+                f"{count(len(unknown), 'unknown ' + names.noun)}: {some(examples, len(unknown))}. "
+                + _cure(unknown, names),
+                float(np.mean(found == UNKNOWN)),
+            )
+
+    def _report_unclear(self, axis: Axis, found: Indices, names: Names) -> None:
+        if ambiguous := np.flatnonzero(found == AMBIGUOUS).tolist():
+            examples = (f"{quote(axis.names[at])} ({axis.place(at)})" for at in ambiguous)
+            self.add(
+                f"Ambiguous, as more than one {names.noun} is called so: {some(examples, len(ambiguous))}. "
+                "Write each in full, exactly as the benchmark does."
+            )
+        again, before = repeats(found)
+        if len(again) and not axis.repeatable:
+            examples = (
+                f"{quote(axis.names[at])} ({axis.place(first)} and {axis.place(at)})"
+                for at, first in zip(map(int, again), map(int, before), strict=True)
+            )
+            self.add(
+                f"{count(len(again), 'repeated ' + names.noun)}: {some(examples, len(again))}. "
+                f"Give each {names.noun} once."
+            )
 
 
-def repeats(keys: Indices) -> tuple[Indices, Indices]:
+def repeats(keys: np.ndarray) -> tuple[Indices, Indices]:
     """Where a key comes again, and where it came before. Negative keys do not count."""
-    order = np.argsort(keys, kind="stable")
-    ordered = keys[order]
+    ordered = np.sort(keys)
     same = np.flatnonzero((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0))
+    order = np.argsort(keys, kind="stable") if len(same) else same
     return order[same + 1], order[same]
 
 
-def _first_places(given: Sequence[str], chosen: np.ndarray) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for at in np.flatnonzero(chosen).tolist():
-        places.setdefault(given[at], at)
-    return places
+def _are_clearly_others(others: list[str], axis: Axis, images: Names) -> bool:
+    """Row numbers could count other images than the benchmark's do, and a damaged id could be any image's."""
+    damaged = any(not name or _SPREADSHEET_DAMAGE.fullmatch(name) for name in others)
+    return not (damaged or are_row_numbers(axis.names) or are_row_numbers(images.official))
 
 
-def nearest(name: str, names: Names) -> str:
-    if names.noun == "image":
-        return ""
-    close = difflib.get_close_matches(fold(name)[:100], names.official, n=1)
-    return f"; did you mean {quote(close[0])}?" if close else ""
-
-
-def _cure(unknown: list[str], names: Names) -> str:
+def _cure(unknown: Collection[str], names: Names) -> str:
     if any("\ufffd" in name for name in unknown):
         return "Save the file as UTF-8."
-    if any(_SPREADSHEET_DAMAGE.fullmatch(name) for name in unknown):
+    if any(map(_SPREADSHEET_DAMAGE.fullmatch, unknown)):
         return "A spreadsheet seems to have turned names into dates or rounded numbers: keep them as text."
     if names.noun == "image":
         cure = f"Use the ids in this benchmark's test.csv, such as {quote(names.official[0])}."
@@ -123,13 +144,6 @@ def _cure(unknown: list[str], names: Names) -> str:
         return cure + zero if "0" in unknown else cure
     if all(re.fullmatch(r"\d+(\.0*)?", name) for name in unknown):
         return numbers_for_words(names.noun)
-    if all(re.search(r"\d\.\d", name) for name in unknown):
-        return f"A list holds no scores: write one image,{names.noun},score line for each pair instead."
+    if all(re.search(r"\d\.\d|^:", name) for name in unknown):
+        return f"Give every {names.noun} in a list one score behind it, or give none a score."
     return f"Spell each {names.noun} as the benchmark does."
-
-
-def numbers_for_words(noun: str) -> str:
-    return (
-        f"These look like {noun} numbers, which some programs count from 0 and some from 1: "
-        f"write each {noun} itself."
-    )

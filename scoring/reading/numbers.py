@@ -32,3 +32,12 @@ def is_number(cell: str) -> bool:
 def mostly(answers: Iterable[bool]) -> bool:
     votes = list(answers)
     return 2 * sum(votes) > len(votes)
+
+
+def to_text(cell: object) -> str:
+    """A cell as a person would have typed it: empty where it is missing, and 7 for 7.0."""
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(int(cell) if cell.is_integer() else cell)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return "" if cell is None else str(cell)

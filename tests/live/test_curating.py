@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import scoring
-from scoring.loading import pack_benchmark
+from scoring.benchmarks.stored import pack
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.browsing import add_to_table, sign_in, sign_up, upload
 from tests.support.making import npy
@@ -16,7 +16,7 @@ def save(page, reason):
 
 
 def upload_truth(page, path, benchmark):
-    path.write_bytes(pack_benchmark(benchmark))
+    path.write_bytes(pack(benchmark))
     page.get_by_label("Zip of a benchmark folder").set_input_files(path)
     page.get_by_label("Reason").fill("The labels as released")
     page.get_by_role("button", name="Preview").click()

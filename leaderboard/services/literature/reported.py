@@ -15,7 +15,6 @@ from leaderboard.models.entries import SETUP
 from leaderboard.services.lifecycle import DECLINED, RETRACTED, WITHDRAWN, Transition, apply
 from leaderboard.services.references import known_keys, resolve_keys
 from scoring.protocols import PROTOCOLS
-from scoring.reading.text.dialect import trimmed
 
 from .duplicates import KnownResults
 from .figures import MISSING, figures_in_words, read_figures
@@ -140,7 +139,10 @@ def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Line]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            if cells := trimmed([cell.strip() for cell in row]):
+            cells = [cell.strip() for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
                 yield start + reader.line_num, cells
     except csv.Error as error:
         raise ValidationError(

@@ -4,22 +4,19 @@ import struct
 import warnings
 import zlib
 from collections.abc import Iterator
-from functools import partial
 from math import prod
 from typing import IO, Any
 
 import numpy as np
 
-from ...errors import PredictionError
-from ..expected import Expected
-from ..forms import Form
-from ..forms.margins import widths
+from ...errors import InputError
+from ..expected import Expected, widths
 from ..limits import Limits
-from ..objects.arrays import densify
-from ..objects.bundles import Variable, from_bundle
-from .spool import CHUNK_BYTES, spool_chunks
+from ..table import Table
+from .archives import CHUNK_BYTES, spool
+from .bundles import Variable, from_bundle
+from .faults import Damaged
 
-NAME = "a .mat file"
 OBJECTS = (
     "The file holds a MATLAB table, string array, struct array or other object, which cannot be read. "
     "Save the scores as a plain matrix, with any names as cellstr(names), or use writetable."
@@ -32,15 +29,11 @@ _CELL, _STRUCT, _CHAR, _SPARSE = 1, 2, 4, 5
 _COMPLEX = 0x800
 
 
-def matches(head: bytes, file: IO[bytes]) -> bool:
-    return head[124:128] in (b"\0\1IM", b"\1\0MI")
-
-
-def read(file: IO[bytes], expected: Expected) -> Form:
+def read(file: IO[bytes], expected: Expected) -> Table:
     from scipy.io import loadmat
 
     order = "<" if file.read(_HEADER_BYTES).endswith(b"IM") else ">"
-    with spool_chunks(_unpacked(file, order), expected.limits) as plain:
+    with spool(_unpacked(file, order), expected.limits) as plain:
         size = plain.seek(0, 2)
         plain.seek(_HEADER_BYTES)
         for kind, start, end in _elements(plain, size, order):
@@ -55,13 +48,11 @@ def _variables(fields: dict[str, Any], prefix: str, expected: Expected) -> Itera
     for name, value in fields.items():
         if isinstance(value, dict):
             yield from _variables(value, f"{prefix}{name}/", expected)
-        elif hasattr(value, "toarray"):
-            yield prefix + name, Variable(value.shape, partial(densify, value, expected))
         elif isinstance(value, list) and not name.startswith("__"):
             # A struct array matters only if it has an item for each image or word: it may then name them.
             if any(len(value) in (len(each.images), *widths(each)) for each in expected.catalogs):
-                raise PredictionError(OBJECTS)
-        elif isinstance(value, np.ndarray):
+                raise InputError(OBJECTS)
+        elif isinstance(value, np.ndarray) or hasattr(value, "toarray"):
             yield prefix + name, Variable.of(value)
 
 
@@ -100,12 +91,14 @@ def _check_array(file: IO[bytes], kind: int, start: int, end: int, order: str, l
         return
     file.seek(start)
     parts = list(_elements(file, end, order))
+    _require(len(parts) >= 2)
     file.seek(parts[0][1])
     (flags,) = struct.unpack(order + "I", file.read(4))
     if flags & 0xFF not in (_CELL, _STRUCT, *range(_CHAR, 16)):
-        raise PredictionError(OBJECTS)
+        raise InputError(OBJECTS)
     file.seek(parts[1][1])
-    shape = np.frombuffer(file.read(min(parts[1][2] - parts[1][1], 128)), order + "u4").tolist()
+    axes = min(parts[1][2] - parts[1][1], 128) // 4
+    shape = struct.unpack(f"{order}{axes}I", file.read(4 * axes))
     _require(parts[0][2] - parts[0][1] == 8 and len(shape) >= 2)
     plain = {_CELL: 3, _STRUCT: 5, _CHAR: 4, _SPARSE: 6}.get(flags & 0xFF, 4)
     if flags & 0xFF in (_CELL, _STRUCT):
@@ -121,4 +114,4 @@ def _check_array(file: IO[bytes], kind: int, start: int, end: int, order: str, l
 
 def _require(sound: bool) -> None:
     if not sound:
-        raise ValueError("The elements of the .mat file do not add up.")
+        raise Damaged

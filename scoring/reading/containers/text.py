@@ -1,33 +1,284 @@
-"""CSV, TSV and other delimited text: whatever no other container has claimed."""
+"""Delimited text. Its first lines settle the dialect, the header, and whether it holds lists or numbers."""
 
-from itertools import islice
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice, pairwise, zip_longest
 from typing import IO
 
-from ...errors import PredictionError
+import numpy as np
+
+from ...errors import InputError
 from ..expected import Expected
-from ..forms import Form
-from ..text import read_text
-from .refused import OCTAVE
+from ..headings import counts_up, heads_ids, heads_words
+from ..limits import TRIPLE_COLUMNS
+from ..names import fold
+from ..numbers import is_number, mostly
+from ..table import SAMPLE_ROWS, Column, Table, numbering
+from ..wording import CUT_OFF, OCTAVE, PRINTED
+from .archives import head_of
+from .lines import (
+    DELIMITERS,
+    SPACES,
+    Dialect,
+    blocks_of,
+    find_dialect,
+    head_text,
+    is_blank,
+    is_comment,
+    is_skipped,
+    open_text,
+)
 
-NAME = "text"
+_MAX_LINES_ABOVE = 1_000
+_PRINTED_ARRAY = re.compile(
+    r"\d,? +(\.\.\.|…),? +-?\d|^[\s\[]*\[ *-?\d+\.[\de+-]*,? +-?\d|\[ *-?\d+\.\d* +-?\d"
+)
+_OCTAVE_MATRIX = re.compile(rb"# type: (float |bool )?matrix\s*")
 
 
-def matches(head: bytes, file: IO[bytes]) -> bool:
-    return True
+@dataclass(frozen=True)
+class _Line:
+    number: int
+    offset: int
+    text: str
+    dialect: Dialect
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return self.dialect.cells(self.text)
 
 
-def read(file: IO[bytes], expected: Expected) -> Form:
-    head = file.read(4_096)
-    if head.startswith(b"# Created by Octave"):  # what save writes by default; one full matrix is plain text
-        file.seek(0)
-        kinds = (line.strip() for line in file if line.startswith(b"# type:"))
-        if list(islice(kinds, 2)) not in (
-            [b"# type: %bmatrix" % kind] for kind in (b"", b"float ", b"bool ")
-        ):
-            raise PredictionError(OCTAVE)
-    if b"\0" in head:
-        raise PredictionError(
-            "The file is in no known format. Save the scores as CSV, .npy, .npz, .mat (-v7), Parquet, "
-            ".xlsx or JSON; raw bytes, as from tofile or fwrite, do not say their shape."
+def read(file: IO[bytes], expected: Expected, unit: str = "line") -> Table:
+    """`unit` is what messages call a line."""
+    _check_is_plain_text(file)
+    with open_text(file) as stream:
+        blocks = blocks_of(stream, expected.limits)
+        top, lines, comments = _read_top(blocks, expected)
+        rows = [line.cells for line in _below_any_title(lines)]
+        counts = Counter(map(len, rows))
+        width = max(counts, key=lambda width: (counts[width], width))
+        if _are_lists(rows, width, expected):
+            header, first = _find_first_list(lines, expected)
+            return _read_lists(chain([top[first.offset :]], blocks), first, header, unit)
+        from .text_numbers import Layout, read_numbers
+
+        rows = [row for row in rows if len(row) == width]
+        header, first = _find_header(lines, comments, rows, unit)
+        rows = [line.cells for line in lines if line.number >= first.number and len(line.cells) == width]
+        layout = Layout(
+            first.dialect, width, _text_columns(header, rows, expected), header, first.number, unit
         )
-    return read_text(file, expected)
+        if TRIPLE_COLUMNS < width <= len(expected.words) + 2 and expected.catalogs:  # a row for each image
+            expected.limits.check_memory(16 * width * min(len(each.images) for each in expected.catalogs))
+        return read_numbers(chain([top[first.offset :]], blocks), layout)
+
+
+def _check_is_plain_text(file: IO[bytes]) -> None:
+    if head_of(file).startswith(b"# Created by Octave"):  # only one full matrix in it is plain text
+        kinds = list(islice((line for line in file if line.startswith(b"# type:")), 2))
+        if len(kinds) != 1 or not _OCTAVE_MATRIX.fullmatch(kinds[0]):
+            raise InputError(OCTAVE)
+    if "\0" in head_text(file):
+        raise InputError(
+            "The file is in no known format. Save it as CSV, .npy, .npz, .mat (-v7), Parquet, .xlsx or JSON; "
+            "raw bytes, as from tofile or fwrite, do not say their shape."
+        )
+
+
+def _read_top(blocks: Iterator[str], expected: Expected) -> tuple[str, list[_Line], list[_Line]]:
+    """The blocks that hold the first lines, those lines, and the comments among them."""
+    top, found, comments, number, offset = "", [], [], 0, 0
+    while len(found) < SAMPLE_ROWS and number < _MAX_LINES_ABOVE:
+        if offset == len(top) and offset == len(top := top + next(blocks, "")):
+            break
+        text, number = top[offset : top.index("\n", offset)], number + 1
+        if is_comment(text, expected):
+            comments.append((number, offset, text.lstrip(" #%/")))
+        elif not is_blank(text):
+            found.append((number, offset, text))
+        offset += len(text) + 1
+    if not found:
+        raise InputError(f"The file is empty{f' in its first {number:,} lines' * (offset < len(top))}.")
+    texts = [text for _, _, text in _below_any_title(found)]
+    if any(_PRINTED_ARRAY.search(text[:300]) for text in texts):
+        raise InputError(PRINTED)
+    dialect = find_dialect(texts, expected)
+    return top, [_Line(*each, dialect) for each in found], [_Line(*each, dialect) for each in comments]
+
+
+def _below_any_title(lines: list) -> list:
+    return lines[max(len(lines) // 3, len(lines) - 8, min(1, len(lines) - 1)) :]
+
+
+def _are_lists(rows: list[list[str]], width: int, expected: Expected) -> bool:
+    """Whether the lines list words, in any number, or are the rows of a matrix or triples."""
+    cells = [cell for row in rows for cell in row[1:12]]
+    if not cells:
+        return not any("." in row[0] and is_number(row[0]) for row in rows)
+    even = mostly(len(row) == width for row in rows)
+    if all(map(str.isdigit, cells)):
+        short = max(map(len, rows)) <= min(len(expected.words), 20) and len(set(map(len, rows))) > 1
+        return short or expected.are_numbered_words([row[1:] for row in rows])
+    columns = [[cell for cell in each if cell] for each in islice(zip_longest(*rows), 1, 12)]
+    numeric = [
+        each
+        for each in columns
+        if each and mostly(is_number(cell) and cell not in ("NA", "None") for cell in each)
+    ]
+    wordy = [each for each in columns if each not in numeric and expected.words.knows_most(each)]
+    if len(wordy) > 1 or not numeric:
+        return not mostly(map(is_number, cells)) or bool(wordy)
+    return not (even and width <= TRIPLE_COLUMNS) and not mostly(map(is_number, cells))
+
+
+def _find_first_list(lines: list[_Line], expected: Expected) -> tuple[list[str], _Line]:
+    """The header, which is empty if there is none, and the first line below it and any title."""
+
+    def is_header(first: str, *rest: str) -> bool:
+        named = heads_ids(first) or re.fullmatch(r"category|v1|.*(_id| id|name|path)", fold(first))
+        clear = len(first) > 1 or (not first and bool(rest))
+        known = first in expected.images or any(
+            cell in expected.words and not heads_words(cell) for cell in rest[:1]
+        )
+        return bool(named) and clear and (not known or (not first and counts_up(rest)))
+
+    def is_list(first: str, *rest: str) -> bool:
+        ids = (first, *rest[:1]) if first.isdigit() else (first,)
+        return expected.words.knows_most(rest) or any(cell in expected.images for cell in ids)
+
+    for line, below in pairwise(lines[:11]):
+        if is_header(*line.cells):
+            return line.cells, below
+        if is_list(*line.cells):
+            break
+    # A list that is taken for a title does no harm if the images are known: its image is then missed.
+    return [], next((line for line in lines if expected.images and is_list(*line.cells)), lines[0])
+
+
+def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: str) -> Table:
+    dialect, expected = first.dialect, first.dialect.expected
+    is_simple = dialect.delimiter != SPACES and not dialect.after_id
+    numbers, codes, ids, lengths, line_numbers, quoted = numbering(), [], [], [], [], set()
+    number = first.number - 1
+    for block in blocks:
+        cells: list[str] = []
+        for line in block.split("\n")[:-1]:
+            number += 1
+            if is_skipped(line, expected):
+                continue
+            if '"' in line or "[" in line:
+                _check_closed(line, f"{unit.capitalize()} {number}")
+                quoted |= {len(ids)} if line.lstrip().startswith('"') else set()
+            row = line.split(dialect.delimiter) if is_simple and '"' not in line else dialect.cells(line)
+            ids.append(row[0].strip())
+            cells += row[1:]
+            lengths.append(len(row) - 1)
+            line_numbers.append(number)
+        codes.append(np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells)))
+        expected.limits.check_lines(number)
+        expected.limits.check_names(len(ids))
+        expected.limits.check_pairs(sum(map(len, codes)))
+
+    # The first cells become columns of their own, as they may be ids or have a heading; the rest stay lists.
+    plain = min(max(len(header), 2), TRIPLE_COLUMNS)
+    headings = header + [""] * (plain + 1)
+    codes.append(np.array([numbers[""]]))  # the last cell stands in for missing ones
+    flat, sizes = Column([text.strip() for text in numbers], np.concatenate(codes)), np.array(lengths)
+    starts, rows = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(ids)), sizes)
+    columns = {0: Column(ids, np.arange(len(ids)), headings[0])}
+    for at in range(1, plain):
+        column = flat.take(np.where(at <= sizes, starts + at - 1, -1))
+        columns[at] = Column(column.texts, column.codes, headings[at])
+    rest = np.flatnonzero(np.arange(len(rows)) - starts[rows] >= plain - 1)
+    columns[plain] = flat.take(rest, rows[rest])
+    return Table(
+        np.empty((len(ids), 0)), columns, place=lambda row: f"{unit} {line_numbers[row]}", quoted_rows=quoted
+    )
+
+
+def _check_closed(line: str, place: str) -> None:
+    open_quote = line.count('"') % 2 and re.search(r'(^|[,;|\s])"[^"]*$', line)
+    if open_quote or line.count("[") > line.count("]"):
+        raise InputError(f"{place}: a quotation mark or a bracket is left open. {CUT_OFF}")
+
+
+def _find_header(
+    lines: list[_Line], comments: list[_Line], rows: list[list[str]], unit: str
+) -> tuple[list[str], _Line]:
+    """The header, with a cell for each column or with none at all, and the first line of numbers."""
+    width, expected = len(rows[0]), lines[0].dialect.expected
+    spread = range(width > 1, width, width // 12 + 1)
+    numeric = [at for at in spread if mostly(is_number(row[at]) for row in rows)]
+    first = next((line for line in lines if _is_data(line.cells, width, numeric, expected)), None)
+    if first is None:
+        raise InputError("The file has a header but no numbers below it. Was it cut off?")
+    above = [line for line in lines if line.number < first.number]
+    # numpy.savetxt writes its header as a comment, with whatever separator the user chose.
+    comments = [line for line in comments if line.number < first.number and line.cells][-20:]
+    naming = [(line, cells) for line in comments + above if (cells := _known_names(line, width))]
+    for line, cells in naming:
+        if len(cells) not in (width, width - 1) or cells != naming[-1][1]:
+            raise InputError(
+                f"{unit.capitalize()} {line.number} lists {len(cells):,} names, and the rows below have "
+                f"{width:,} cells. Keep one header, with a name for each column."
+            )
+    # A comment with a cell for each of many columns is a header too, though its names be unknown.
+    wide = [line for line in comments if width > 20 and not mostly(map(is_number, line.cells[:30]))]
+    headed = [line for line in comments if len(line.cells) == width and heads_ids(line.cells[0] or "?")]
+    fitting = [line.cells for line in wide + headed + above if len(line.cells) in (width, max(width - 1, 2))]
+    header = naming[-1][1] if naming else fitting[-1] if fitting and width > 1 else []
+    # R leaves out the cell above the row names.
+    return (["", *header] if header and len(header) < width else header), first
+
+
+def _is_data(cells: list[str], width: int, numeric: list[int], expected: Expected) -> bool:
+    corner, *rest = cells
+    if corner in expected.images and width <= TRIPLE_COLUMNS and any(cell in expected.words for cell in rest):
+        return True  # a damaged first triple must not pass for a title
+    edges = (cell for cell in (*cells[:2], cells[-1]) if not is_number(cell))
+    if 2 * len(cells) <= width or any(map(expected.is_id_heading, edges)):
+        return False
+    if not corner and width > TRIPLE_COLUMNS and not all(map(is_number, rest)):
+        return False
+    digits = [cell for cell in rest if cell]
+    if digits and all(map(str.isdigit, digits)) and len(set(digits)) > 0.7 * len(digits):
+        # A header of digits gives itself away by its corner, or by ids too long for scores.
+        unknown = not is_number(corner) and not expected.knows(corner) and not set(digits) <= {"0", "1"}
+        no_corner = len(cells) == width - 1 >= min(len(expected.images), len(expected.words), 20)
+        if not corner or unknown or no_corner or len(digits[0]) > 15:
+            return False
+    return mostly(at < len(cells) and is_number(cells[at]) for at in numeric)
+
+
+def _known_names(line: _Line, width: int) -> list[str]:
+    """The line's cells if they are mostly this benchmark's names, and too many for a title."""
+    expected = line.dialect.expected
+    for delimiter in (line.dialect.delimiter, *DELIMITERS):
+        cells = Dialect(delimiter, expected).cells(line.text)
+        if len(cells) >= min(max(width - 1, 2), 10) and expected.knows_most(cells):
+            return cells
+    return []
+
+
+def _text_columns(header: list[str], rows: list[list[str]], expected: Expected) -> list[int]:
+    width = len(rows[0])
+    candidates = range(width) if width <= TRIPLE_COLUMNS else (0, 1, 2, width - 1)
+    columns = {at: [row[at] for row in rows] for at in candidates}
+    texts = [
+        at for at, cells in columns.items() if expected.is_text_column(header[at] if header else "", cells)
+    ]
+    # Ids of digits stay text where that is clear, in case others further down are not all digits.
+    is_triples = width <= TRIPLE_COLUMNS and any(
+        at and expected.words.knows_most(columns[at]) for at in texts
+    )
+    for at, cells in columns.items():
+        headed = bool(header) and header[at] not in expected.words and heads_ids(header[at])
+        if at not in texts and (
+            (is_triples and all(map(str.isdigit, cells)) and len(set(cells)) < len(cells) / 2)
+            or (headed and width > TRIPLE_COLUMNS)
+        ):
+            texts.append(at)
+    return sorted(texts)

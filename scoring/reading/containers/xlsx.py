@@ -8,26 +8,23 @@ import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
 
-from ...errors import PredictionError
+from ...errors import InputError
 from ..expected import Expected
-from ..forms import Form
 from ..limits import TRIPLE_COLUMNS, Limits
-from ..text import read_text
+from ..numbers import to_text
+from ..table import Table
 from ..wording import quote, some
-from ..zips import member_names
-from .spool import CHUNK_BYTES, spool_chunks
+from . import text
+from .archives import chunks_of, spool
+from .faults import Damaged
 
-NAME = "an Excel workbook"
+WORKBOOK = "xl/workbook.xml"
 _LETTERS = string.ascii_uppercase.encode()
 _FILLED_CELL = re.compile(rb' r="([A-Z]++\d++)"[^>/]*+>')
 
 
-def matches(head: bytes, file: IO[bytes]) -> bool:
-    return "xl/workbook.xml" in member_names(head, file)
-
-
-def read(file: IO[bytes], expected: Expected) -> Form:
-    from python_calamine import CalamineWorkbook
+def read(file: IO[bytes], expected: Expected) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
 
     _check_size(file, expected.limits)
     file.seek(0)
@@ -37,21 +34,20 @@ def read(file: IO[bytes], expected: Expected) -> Form:
                 workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
             ]
     except BaseException as error:
-        if type(error).__name__ == "PanicException":  # Rust's, and no Exception
-            raise ValueError("The workbook is malformed.") from error
+        # A panic of Rust's is no Exception, and its class cannot be imported.
+        if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
+            raise Damaged from error
         raise
     sheets = [sheet for sheet in sheets if sheet.start is not None]
-    tall = min(len(expected.words), *(len(catalog.images) for catalog in expected.catalogs))
+    tall = min([len(expected.words), *(len(catalog.images) for catalog in expected.catalogs)])
     sheets = [sheet for sheet in sheets if sheet.height >= tall and sheet.width > 1] or sheets
     if len(sheets) != 1:
         names = some((quote(sheet.name) for sheet in sheets), len(sheets))
-        raise PredictionError(
-            f"Several sheets could hold the predictions: {names}. Keep one."
-            if sheets
-            else "The workbook is empty."
+        raise InputError(
+            f"Several sheets could be meant: {names}. Keep one." if sheets else "The workbook is empty."
         )
-    with spool_chunks(_as_csv(sheets.pop()), expected.limits) as text:
-        return read_text(text, expected, unit="row")
+    with spool(_as_csv(sheets.pop()), expected.limits) as lines:
+        return text.read(lines, expected, unit="row")
 
 
 def _check_size(file: IO[bytes], limits: Limits) -> None:
@@ -62,7 +58,7 @@ def _check_size(file: IO[bytes], limits: Limits) -> None:
             rows = columns = 0
             with archive.open(name) as stream:
                 tail = b""
-                while chunk := stream.read(CHUNK_BYTES):
+                for chunk in chunks_of(stream):
                     if cells := b" ".join(_FILLED_CELL.findall(tail + chunk)):
                         rows = max(rows, *map(int, set(cells.translate(None, _LETTERS).split())))
                         letters = set(cells.translate(None, b"0123456789").split())
@@ -85,11 +81,5 @@ def _as_csv(sheet: Any) -> Iterator[bytes]:
             printed = pa.array([row[2:]], pa.list_(pa.float64())).cast(pa.list_(pa.string()))
             row, end = row[:2], f",{pc.binary_join(printed, ',')[0].as_py()}\n"
         line = io.StringIO()
-        csv.writer(line, lineterminator="").writerow(map(_as_cell, row))
+        csv.writer(line, lineterminator="").writerow(" ".join(to_text(cell).splitlines()) for cell in row)
         yield (line.getvalue() + end).encode()
-
-
-def _as_cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return int(value) if value.is_integer() and abs(value) < 1e15 else value
-    return " ".join(str(value).splitlines())

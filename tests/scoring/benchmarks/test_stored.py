@@ -8,8 +8,9 @@ import pytest
 
 from scoring.benchmarks.model import Benchmark
 from scoring.benchmarks.stored import pack, public_files, unpack
-from scoring.loading import labels_from, load_benchmark
+from scoring.loading import load_benchmark
 from tests.support.needs import ROOT
+from tests.support.prediction_files import labels_from
 
 WORDS = ("sky", "a;b", "c, d", 'say "hi"', "# tag", "0", "Sky ")
 TEST = {"image": ["0"], "# 1": WORDS, "red sky": [], "x;sky": ["a;b"], "7": ["Sky "]}

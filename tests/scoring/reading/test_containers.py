@@ -1,10 +1,6 @@
-import bz2
 import gzip
-import io
 import json
-import lzma
 import pickle
-import zipfile
 
 import h5py
 import numpy as np
@@ -15,102 +11,30 @@ from scipy import sparse
 from scipy.io import savemat
 
 from scoring.reading import read_predictions
-from tests.scoring.reading.samples import (
+from tests.support.prediction_files import (
     COUNTED,
     NAMED,
+    NAMED_WRITERS,
+    ORDERED_WRITERS,
     SCORES,
-    WORDS,
     assert_scores,
     catalog_of,
+    cells,
     each,
     every_catalog,
     frame_of,
-    lines,
     lists_of,
+    npy,
     refusal,
     save_mat73,
     saved,
+    workbook,
+    zipped,
 )
 
 SPARSE = np.maximum(SCORES, 0)
 
 
-def zipped(file, members):
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-
-
-def npy(array):
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
-
-
-def hdf5(file, **arrays):
-    with h5py.File(file, "w") as root:
-        root.update(arrays)
-
-
-def workbook(file, **sheets):
-    with pd.ExcelWriter(file, engine="openpyxl") as writer:
-        for name, frame in sheets.items():
-            frame.to_excel(writer, sheet_name=name, startrow=2, startcol=1)
-
-
-def parts(frame):
-    return {"S": frame.to_numpy(), "ids": frame.index.tolist(), "words": frame.columns.tolist()}
-
-
-def cells(names):
-    return np.array(names, dtype=object)
-
-
-ORDERED_WRITERS = {
-    "npy": lambda file: np.save(file, SCORES),
-    "npy transposed": lambda file: np.save(file, SCORES.T),
-    "npy big-endian with a batch axis": lambda file: np.save(file, SCORES[:, None].astype(">f8")),
-    "npz": lambda file: np.savez_compressed(file, SCORES),
-    "npz with other arrays": lambda file: np.savez(file, SCORES, features=np.ones((40, 99)), seed=3),
-    "mat": lambda file: savemat(file, {"S": SCORES.T, "k": 5, "note": "run 3"}),
-    "mat struct": lambda file: savemat(file, {"out": {"S": SCORES, "k": 5}}, do_compression=True),
-    "mat v7.3": lambda file: save_mat73(file, S=SCORES),
-    "hdf5": lambda file: hdf5(file, **{"run/scores": SCORES}),
-    "parquet": lambda file: pd.DataFrame(SCORES).to_parquet(file),
-    "json rows": lambda file: json.dumps(SCORES.tolist(), indent=1),
-    "json lines of rows": lambda file: "\n".join(map(json.dumps, SCORES.tolist())),
-    "gzip": lambda file: gzip.compress(npy(SCORES)),
-    "bzip2": lambda file: bz2.compress(lines(SCORES).encode()),
-    "xz": lambda file: lzma.compress(lines(SCORES).encode()),
-    "zip from a mac": lambda file: zipped(
-        file, {"run/": "", "run/s.csv": lines(SCORES), "__MACOSX/run/._s.csv": "x", "run/.DS_Store": "x"}
-    ),
-    "zip of a gzip": lambda file: zipped(file, {"s.gz": gzip.compress(npy(SCORES))}),
-}
-NAMED_WRITERS = {
-    "parquet": lambda file, frame: frame.to_parquet(file),
-    "parquet id column": lambda file, frame: frame.reset_index().to_parquet(file),
-    "parquet transposed": lambda file, frame: frame.T.to_parquet(file),
-    "parquet vectors": lambda file, frame: pd.DataFrame(
-        {"id": frame.index, "scores": list(frame[list(WORDS)].to_numpy())}
-    ).to_parquet(file),
-    "npz": lambda file, frame: np.savez(file, **parts(frame)),
-    "npz transposed": lambda file, frame: np.savez(file, **parts(frame.T)),
-    "record array": lambda file, frame: np.save(file, frame.to_records(index_dtypes="U20")),
-    "mat characters": lambda file, frame: savemat(file, parts(frame)),
-    "mat cells": lambda file, frame: savemat(
-        file, {"S": frame.to_numpy(), "ids": cells(frame.index), "words": cells(frame.columns)}
-    ),
-    "mat v7.3": lambda file, frame: save_mat73(file, **parts(frame.rename(str))),
-    "hdf5": lambda file, frame: hdf5(file, **parts(frame)),
-    "json dicts": lambda file, frame: json.dumps(frame.to_dict("index")),
-    "json wrapped": lambda file, frame: json.dumps({"method": "x", "scores": frame.to_dict("index")}),
-    "json vectors": lambda file, frame: json.dumps(frame[list(WORDS)].T.to_dict("list")),
-    "json arrays": lambda file, frame: json.dumps(parts(frame), default=np.ndarray.tolist),
-    "json lines": lambda file, frame: "\n".join(
-        json.dumps({"image": image, "scores": row}) for image, row in frame.to_dict("index").items()
-    ),
-}
 ROUNDING_WRITERS = {
     "xlsx": lambda file, frame: frame.to_excel(file, engine="openpyxl"),
     "xlsx with notes": lambda file, frame: workbook(file, notes=pd.DataFrame({"seed": [3]}), run=frame),

@@ -1,17 +1,18 @@
-"""Text has no end mark: what a cut leaves behind, and whole files that merely look cut."""
+"""Text has no end mark. It is refused as cut off on proof alone: missing images, or a broken row."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from scoring.reading import read_predictions
-from tests.scoring.reading.samples import (
+from tests.support.prediction_files import (
     NAMED,
     SCORES,
     WORDS,
     assert_lists,
     assert_scores,
     catalog_of,
+    dense,
     each,
     lines,
     lists_of,
@@ -19,7 +20,6 @@ from tests.scoring.reading.samples import (
 )
 
 FRAME = pd.DataFrame(SCORES, pd.Index(NAMED.images, name="image"), pd.Index(WORDS, name="word"))
-TRIPLES = FRAME.stack().rename("score").reset_index()
 
 
 def trec(words):
@@ -27,22 +27,11 @@ def trec(words):
     return lines(rows, " ")
 
 
-@pytest.mark.parametrize("last", ["3", "3.", "3.12", "3.123456789012345", "3.123456789012345e-1"])
-def test_a_last_number_that_lost_its_end_is_refused_though_lengths_vary(path, last):
-    scores = np.where(SCORES < 0, 0.0, np.abs(SCORES / 5) ** 9)
-    scores[-1, -1] = 3.123456789012345e-15
-    whole = lines(scores).rstrip()
-    path.write_text(whole)
-    assert_scores(path, NAMED, scores)
-    path.write_text(whole.removesuffix("3.123456789012345e-15") + last)
-    assert "cut off" in refusal(path, NAMED)
-
-
 @pytest.mark.parametrize("style", ["%r", "%g", "%.3f", "%.18e", "%8.4f"])
 def test_whole_files_need_no_last_line_break(path, style):
     for seed in range(10):
         scores = np.random.default_rng(seed).normal(scale=9, size=SCORES.shape)
-        scores[-1, -1] = [scores[-1, -1], 99.123456789012345, -np.inf][seed % 3]
+        scores[-1, -1] = [scores[-1, -1], 99.123456789012345, -np.inf, 3][seed % 4]
         cells = [[style % score for score in row] for row in scores.tolist()]
         path.write_text(lines(cells).rstrip())
         assert_scores(path, NAMED, np.array(cells, dtype=float))
@@ -56,64 +45,33 @@ def test_whole_files_need_no_last_line_break(path, style):
         "json lines": lambda words: FRAME[words].T.reset_index().to_json(orient="records", lines=True),
     }
 )
-def test_a_cut_between_words_shows_where_they_stand_in_order(path, write):
-    for words in (list(WORDS[:20]), sorted(WORDS)[:25], list(WORDS[2:20])):
+def test_a_file_that_stops_after_some_words_is_read_with_a_notice(path, write):
+    for words in (list(WORDS[:20]), list(WORDS[2:24]), list(WORDS[::2])):
         path.write_text(write(words))
-        assert f"stops after “{words[-1]}”" in refusal(path, NAMED)
-    for words in (list(WORDS[2:24]), list(WORDS[::2])):  # the evaluated words, and a choice of one's own
-        path.write_text(write(words))
-        given = np.isfinite(read_predictions(path, NAMED).scores).all(axis=0)
-        assert np.array(WORDS)[given].tolist() == words
+        predictions = read_predictions(path, NAMED)
+        assert np.array(WORDS)[np.isfinite(dense(predictions)).all(axis=0)].tolist() == words
+        assert f"scores {len(words)} of the 26 words" in predictions.notices[1]
 
 
-def test_scores_for_the_first_words_alone_are_whole_where_rows_are_images(path):
-    path.write_text(FRAME.iloc[:, :20].stack().to_csv())
-    assert_scores(path, NAMED, np.where(np.arange(26) < 20, SCORES, -np.inf))
-
-
-def test_a_trec_run_cut_within_its_tag_is_refused(path):
-    path.write_text(trec(WORDS[::-1]).rstrip())
-    assert_scores(path, NAMED)
-    path.write_text(trec(WORDS[:3:-1])[:-2])
+@each({"matrix": FRAME.to_csv, "triples": FRAME.stack().to_csv, "trec": lambda: trec(WORDS)})
+def test_a_broken_last_row_is_refused(path, write):
+    text = write()
+    path.write_text(text[: max(map(text.rfind, ", "))])
     assert "cut off" in refusal(path, NAMED)
 
 
-@each(
-    {
-        "csv": lambda triples: triples.to_csv(index=False),
-        "json lines": lambda triples: triples.to_json(orient="records", lines=True),
-    }
-)
-def test_triples_cut_within_the_last_image_are_refused(path, write):
-    uneven = TRIPLES.query("score > -0.5")
-    path.write_text(write(uneven))
-    assert np.isfinite(read_predictions(path, NAMED).scores).sum() == len(uneven)
-    for cut in (TRIPLES[:-1], uneven[: (uneven.image != NAMED.images[-1]).sum() + 4]):
-        path.write_text(write(cut))
-        assert "except the last" in refusal(path, NAMED)
+def test_missing_last_images_are_refused(path):
+    path.write_text(FRAME[:-2].to_csv())
+    assert "These are the last ones: was the file cut off?" in refusal(path, NAMED)
 
 
-@pytest.mark.parametrize("line", ['{},"{}"', "{},{},", "{} ['{}']"])
-def test_a_last_list_without_its_closing_mark_is_refused(path, line):
-    inner = line.format("|", "|").split("|")
-    glue = {',"': '","', ",": ",", " ['": "', '"}[inner[1]]
+@pytest.mark.parametrize(("line", "glue", "end"), [('{},"{}"', '","', '"'), ("{} ['{}']", "', '", "']")])
+def test_a_last_list_that_is_left_open_is_refused(path, line, glue, end):
     whole = "\n".join(line.format(image, glue.join(words)) for image, words in lists_of(NAMED).items())
     path.write_text(whole)
     assert_lists(path, NAMED)
-    path.write_text(whole.removesuffix(inner[2]))
+    path.write_text(whole.removesuffix(end))
     assert "cut off" in refusal(path, NAMED)
-
-
-def test_a_last_word_that_may_be_cut_short_gets_a_notice(path):
-    path.write_text(lines([image, "sky", "sunset"] for image in NAMED.images).removesuffix("set\n"))
-    assert "was not cut off" in read_predictions(path, NAMED).notices[-1]
-
-
-def test_a_bare_matrix_that_could_be_a_taller_edition_cut_short_says_so(path):
-    shorter = catalog_of(range(100, 139))
-    np.savetxt(path, SCORES[:39])
-    assert "it has lost 1 row" in read_predictions(path, NAMED, shorter).notices[-1]
-    assert len(read_predictions(path, shorter).notices) == 1
 
 
 def test_a_row_that_starts_with_a_spreadsheet_error_is_no_comment(path):

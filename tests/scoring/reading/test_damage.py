@@ -4,41 +4,46 @@ import contextlib
 import random
 
 import numpy as np
+import pytest
 
 from scoring.errors import PredictionError
 from scoring.reading import read_predictions
-from tests.scoring.reading import test_containers as containers
-from tests.scoring.reading import test_lists_and_triples as others
-from tests.scoring.reading.samples import (
+from scoring.reading.table import Table
+from tests.support.prediction_files import (
     COUNTED,
+    NAMED_WRITERS,
+    ORDERED_WRITERS,
     SCORES,
+    dense,
     each,
     frame_of,
     lines,
     lists_of,
+    rows,
     saved,
     triples_of,
 )
 
 WRITERS = {
-    **containers.ORDERED_WRITERS,
+    **ORDERED_WRITERS,
     **{
         f"named {name}": lambda file, write=write: write(file, frame_of(COUNTED))
-        for name, write in containers.NAMED_WRITERS.items()
+        for name, write in NAMED_WRITERS.items()
     },
     "xlsx": lambda file: frame_of(COUNTED).to_excel(file, engine="openpyxl"),
     "savetxt": lambda file: np.savetxt(file, SCORES),
     "csv": lambda file: frame_of(COUNTED).to_csv(float_format="%.6f"),
     "utf-16": lambda file: frame_of(COUNTED).to_csv(float_format="%.6f").encode("utf-16"),
     "triples": lambda file: triples_of(COUNTED).to_csv(float_format="%.6f", index=False),
-    "lists": lambda file: lines(others.rows(lists_of(COUNTED))),
+    "lists": lambda file: lines(rows(lists_of(COUNTED))),
 }
+PLAIN_TEXT = ("savetxt", "csv", "utf-16", "triples", "lists")
 
 
 @each(WRITERS)
-def test_a_file_cut_off_is_refused_unless_it_lost_no_score(path, write):
+def test_a_file_cut_off_is_refused_unless_only_its_last_image_lost_something(path, write):
     content = saved(path, write).read_bytes()
-    whole = read_predictions(path, COUNTED).scores
+    whole = dense(read_predictions(path, COUNTED))
     line_ends = [at + 1 for at, byte in enumerate(content) if byte == ord("\n")]
     refused = 0
     for end in {
@@ -48,9 +53,11 @@ def test_a_file_cut_off_is_refused_unless_it_lost_no_score(path, write):
     }:
         path.write_bytes(content[:end])
         try:
-            np.testing.assert_array_equal(read_predictions(path, COUNTED).scores, whole, f"cut at {end}")
+            changed = (dense(read_predictions(path, COUNTED)) != whole).any(axis=1)
         except PredictionError:
             refused += 1
+        else:  # plain text alone has no end mark
+            assert changed.sum() <= (write in [WRITERS[name] for name in PLAIN_TEXT]), f"cut at {end}"
     assert refused > 8
 
 
@@ -70,6 +77,18 @@ def test_a_damaged_file_gives_valid_predictions_or_a_refusal(path, write):
     for _ in range(15):
         path.write_bytes(damage(content, rng))
         with contextlib.suppress(PredictionError):
-            scores = read_predictions(path, COUNTED).scores
+            scores = dense(read_predictions(path, COUNTED))
             assert scores.shape == SCORES.shape
             assert not np.isnan(scores).any()
+
+
+@pytest.mark.parametrize("error", [ValueError, KeyError])
+@each(WRITERS)
+def test_a_crash_of_ours_is_not_blamed_on_the_file(path, write, error, monkeypatch):
+    def crash(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr(Table, "__init__", crash)
+    with pytest.raises(error) as raised:
+        read_predictions(saved(path, write), COUNTED)
+    assert type(raised.value) is error

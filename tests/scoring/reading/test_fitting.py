@@ -7,9 +7,10 @@ import pyarrow as pa
 import pytest
 
 from scoring.errors import UnclearEdition
-from scoring.loading import load_benchmark
+from scoring.loading import load_catalog
 from scoring.reading import read_predictions
-from tests.scoring.reading.samples import (
+from tests.support.needs import ROOT, SHARED, needs_shared
+from tests.support.prediction_files import (
     COUNTED,
     NAMED,
     NUMERIC,
@@ -24,7 +25,6 @@ from tests.scoring.reading.samples import (
     lines,
     refusal,
 )
-from tests.support.needs import ROOT, SHARED, needs_shared
 
 FULL = COUNTED
 REDUCED = catalog_of(NUMERIC.images[:39], WORDS[2:24], ())
@@ -178,7 +178,5 @@ def test_the_limits_need_no_heavy_library():
     ("file", "edition"), [("cmrm.csv.gz", 0), ("cmrm-words.csv", 0), ("colour-vote.mat", 1)]
 )
 def test_each_corel5k_example_finds_its_edition(file, edition):
-    catalogs = [
-        load_benchmark(SHARED / f"benchmarks/corel5k-{name}").catalog() for name in ("eccv2002", "inria")
-    ]
+    catalogs = [load_catalog(SHARED / f"benchmarks/corel5k-{name}") for name in ("eccv2002", "inria")]
     assert read_predictions(SHARED / f"examples/corel5k-{file}", *catalogs).catalog is catalogs[edition]

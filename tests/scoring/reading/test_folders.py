@@ -1,4 +1,3 @@
-import hashlib
 import shutil
 import zipfile
 from dataclasses import replace
@@ -7,16 +6,12 @@ import numpy as np
 import pytest
 
 from scoring.benchmarks.model import Benchmark
+from scoring.benchmarks.stored import pack, public_files
 from scoring.errors import BenchmarkError
-from scoring.loading import (
-    labels_from,
-    load_benchmark,
-    load_catalog,
-    pack_benchmark,
-    public_files,
-    write_benchmark,
-)
+from scoring.loading import load_benchmark, load_catalog, write_benchmark
+from scoring.protocols import ANNOTATION
 from tests.support.needs import ROOT, SHARED, needs_shared
+from tests.support.prediction_files import labels_from
 
 TINY, CATEGORIES = ROOT / "examples/tiny", ROOT / "examples/categories"
 
@@ -41,7 +36,7 @@ def test_a_folder_gives_its_labels():
     assert benchmark.test.rows.tolist() == [0, 0, 1, 1, 2, 2, 2, 3]
     assert benchmark.test.words.tolist() == [0, 5, 3, 4, 0, 1, 7, 6]
     assert benchmark.evaluated_words.tolist() == [0, 1, 3, 4, 5, 6]
-    assert benchmark.protocols == ("annotation",)
+    assert benchmark.categories is None
     assert load_benchmark(CATEGORIES).test_categories[:3].tolist() == [33, 37, 39]
 
 
@@ -63,7 +58,7 @@ EDITS = {
 @pytest.mark.parametrize(("files", "edit"), EDITS.values(), ids=EDITS.keys())
 def test_files_as_people_save_them_give_the_same_benchmark(tmp_path, source, files, edit):
     folder = edited(tmp_path, source, edit, files)
-    assert pack_benchmark(load_benchmark(folder)) == pack_benchmark(load_benchmark(source))
+    assert pack(load_benchmark(folder)) == pack(load_benchmark(source))
 
 
 def test_a_zip_may_have_a_subfolder_and_litter(tmp_path):
@@ -71,7 +66,7 @@ def test_a_zip_may_have_a_subfolder_and_litter(tmp_path):
         for path in TINY.iterdir():
             archive.write(path, f"tiny/{path.name}")
             archive.writestr(f"__MACOSX/tiny/{path.name}", b"\0")
-    assert pack_benchmark(load_benchmark(tmp_path / "upload")) == pack_benchmark(load_benchmark(TINY))
+    assert pack(load_benchmark(tmp_path / "upload")) == pack(load_benchmark(TINY))
 
 
 def test_awkward_names_survive_writing_and_packing(tmp_path):
@@ -79,14 +74,10 @@ def test_awkward_names_survive_writing_and_packing(tmp_path):
     test = {"# 1": words, "red sky": [], "x;sky": ["a;b"], "7": ["sky"], "Odd": []}
     benchmark = Benchmark(words, labels_from(test, words))
     write_benchmark(benchmark, tmp_path / "folder")
-    (tmp_path / "zip").write_bytes(pack_benchmark(benchmark))
+    (tmp_path / "zip").write_bytes(pack(benchmark))
     for copy in map(load_benchmark, (tmp_path / "folder", tmp_path / "zip")):
         assert (copy.words, copy.test.names) == (words, tuple(test))
         np.testing.assert_array_equal(copy.test.words, benchmark.test.words)
-
-
-def test_packed_bytes_never_change_as_stored_versions_are_their_hash():
-    assert hashlib.sha256(pack_benchmark(load_benchmark(TINY))).hexdigest()[:16] == "c0a07a9bbd59b6d6"
 
 
 def test_the_public_files_make_a_catalog_but_hold_no_truth(tmp_path):
@@ -100,8 +91,8 @@ def test_the_public_files_make_a_catalog_but_hold_no_truth(tmp_path):
 
 def test_hidden_truth_offers_no_evaluated_words():
     benchmark = load_benchmark(TINY)
-    assert list(dict(benchmark.catalog().subsets)) == ["training", "evaluated"]
-    assert list(dict(replace(benchmark, hidden=True).catalog().subsets)) == ["training"]
+    assert list(dict(ANNOTATION.catalog(benchmark).subsets)) == ["training", "evaluated"]
+    assert list(dict(ANNOTATION.catalog(replace(benchmark, hidden=True)).subsets)) == ["training"]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +149,7 @@ def test_misnamed_training_labels_are_not_overlooked(tmp_path):
 
 
 def test_a_zip_that_is_cut_off_or_too_large_is_refused(tmp_path):
-    (tmp_path / "zip").write_bytes(pack_benchmark(load_benchmark(TINY))[:-30])
+    (tmp_path / "zip").write_bytes(pack(load_benchmark(TINY))[:-30])
     assert "cut off" in refusal(tmp_path / "zip")
     with zipfile.ZipFile(tmp_path / "zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("words.txt", "sky")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from scoring.reading import read_predictions
-from tests.scoring.reading.samples import (
+from tests.support.prediction_files import (
     BEST,
     COUNTED,
     NAMED,
@@ -14,19 +14,17 @@ from tests.scoring.reading.samples import (
     assert_lists,
     assert_scores,
     catalog_of,
+    dense,
     each,
     every_catalog,
     frame_of,
     lines,
     lists_of,
     refusal,
+    rows,
     saved,
     triples_of,
 )
-
-
-def rows(lists):
-    return [[image, *words] for image, words in lists.items()]
 
 
 def table(lists):
@@ -126,7 +124,7 @@ def test_lists_of_two_words_or_none_are_not_triples(path):
     )
     predictions = read_predictions(path, COUNTED)
     assert not predictions.ranked
-    assert np.isfinite(predictions.scores).sum(axis=1).tolist() == [2 * (row % 9 > 0) for row in range(40)]
+    assert np.isfinite(dense(predictions)).sum(axis=1).tolist() == [2 * (row % 9 > 0) for row in range(40)]
 
 
 def test_categories_may_be_called_by_numbers(path):
@@ -150,7 +148,7 @@ def test_a_zero_one_matrix_is_word_lists(path, write):
     ones = np.sort(SCORES)[:, [-4]] <= SCORES
     predictions = read_predictions(saved(path, write, ones), NAMED)
     assert not predictions.ranked
-    np.testing.assert_array_equal(np.isfinite(predictions.scores), ones)
+    np.testing.assert_array_equal(np.isfinite(dense(predictions)), ones)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +202,7 @@ def test_values_that_count_up_are_scores_under_that_heading(path):
     path.write_text(
         "image,word,score\n" + lines((id, *pair) for id, pairs in RANKS.items() for pair in pairs)
     )
-    scores = read_predictions(path, NAMED).scores
+    scores = dense(read_predictions(path, NAMED))
     np.testing.assert_array_equal(np.take_along_axis(scores, BEST, 1), [[1, 2, 3, 4, 5]] * 40)
 
 

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from tests.scoring.reading.samples import NAMED, SCORES, WORDS, assert_scores, each, frame_of, refusal, saved
+from tests.support.prediction_files import NAMED, SCORES, WORDS, assert_scores, each, frame_of, refusal, saved
 
 FRAME = frame_of(NAMED)
 IDS, COLUMNS, VALUES = list(FRAME.index), list(FRAME.columns), FRAME.to_numpy().tolist()

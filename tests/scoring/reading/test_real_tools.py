@@ -5,8 +5,17 @@ import subprocess
 import numpy as np
 
 from scoring.reading import read_predictions
-from tests.scoring.reading.samples import NUMERIC, SCORES, WORDS, assert_lists, catalog_of, frame_of, refusal
 from tests.support.needs import program
+from tests.support.prediction_files import (
+    NUMERIC,
+    SCORES,
+    WORDS,
+    assert_lists,
+    catalog_of,
+    dense,
+    frame_of,
+    refusal,
+)
 
 CATALOG = catalog_of(NUMERIC.images, tuple(word.replace("é", "e") for word in WORDS))
 R = """
@@ -37,7 +46,7 @@ def run(folder, tool, *arguments):
     subprocess.run([program(tool), *arguments], cwd=folder, check=True, capture_output=True)
     good = list(folder.glob("good-*"))
     for path in good:
-        np.testing.assert_allclose(read_predictions(path, CATALOG).scores, SCORES, 1e-7, err_msg=path.name)
+        np.testing.assert_allclose(dense(read_predictions(path, CATALOG)), SCORES, 1e-7, err_msg=path.name)
     return len(good)
 
 

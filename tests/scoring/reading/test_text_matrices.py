@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.scoring.reading.samples import (
+from tests.support.prediction_files import (
     COUNTED,
     NAMED,
     NUMERIC,

@@ -1,0 +1,246 @@
+"""From a matrix or a listing to predictions in a catalog's order."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..benchmarks.model import Catalog, Indices
+from ..predictions import Kind, Pairs, Predictions
+from .expected import widths, wrong_shape
+from .headings import heads_lower_is_better, heads_scores
+from .matching import Axis, Findings, Mismatch, repeats
+from .matrix import Matrix
+from .names import names_of
+from .pairs import Listing
+from .wording import count, numbers_for_words, plural, quote, some, spelled
+
+# From this share of all pairs on, a full matrix takes no more memory than a list of them.
+_DENSE_SHARE = 1 / 3
+
+
+def fit_matrix(matrix: Matrix, catalog: Catalog, positions: Catalog, findings: Findings) -> Predictions:
+    """`positions` says what rows and columns without names stand for."""
+    images, words = names_of(catalog)
+    image_names, word_names, values = matrix.images.names, matrix.words.names, matrix.values
+    if image_names is None and matrix.images.length == len(positions.images):
+        image_names = positions.images
+    elif image_names is None and matrix.row_numbers and images.share_known(matrix.row_numbers) == 1:
+        image_names = matrix.row_numbers  # so that the refusal can say which are missing
+    if word_names is None and matrix.words.length in widths(positions):
+        subsets = ([positions.columns[at] for at in columns] for _, columns in positions.subsets)
+        word_names = next(each for each in (positions.columns, *subsets) if len(each) == matrix.words.length)
+
+    rows = columns = np.arange(0)
+    if image_names is catalog.images:
+        rows = np.arange(len(images))
+    elif image_names is not None:
+        rows = findings.match_images(
+            Axis(image_names, matrix.images.place), images, names_of(positions)[0].exact
+        )
+    if word_names is not None:
+        columns = findings.match_words(Axis(word_names, matrix.words.place), words)
+    if image_names is None or word_names is None:
+        distance = abs(matrix.images.length - len(images)) / len(images) + (word_names is None)
+        findings.add(_why_no_shape_fits(matrix, positions), distance)
+    findings.problems += matrix.problems
+    findings.refuse_if_wrong()
+
+    sides = [
+        f"{count(side.length, noun)} ({'in official order' if side.names is None else 'by name'})"
+        for side, noun in ((matrix.images, "image"), (matrix.words, catalog.label))
+    ]
+    form = f"a matrix of {' × '.join(sides[::-1] if matrix.transposed else sides)}"
+    notices = (form, *matrix.notices, *findings.notices, *_reduced_vocabulary(catalog, columns))
+    if _is_zero_one(values):
+        predictions = _sets(catalog, rows, columns, *values.nonzero(), notices)
+    else:
+        scores = _arrange(_as_floats(values), rows, columns, (len(images), len(words)))
+        predictions = Predictions(catalog, scores, notices=notices)
+    return replace(
+        predictions, nameless_rows=matrix.images.names is None, nameless_columns=matrix.words.names is None
+    )
+
+
+def _why_no_shape_fits(matrix: Matrix, catalog: Catalog) -> str:
+    values = matrix.values.T if matrix.transposed else matrix.values
+    message, (height, width) = wrong_shape("The matrix", values.shape, catalog), values.shape
+    if isinstance(values, np.ndarray) and values.dtype != bool and min(values.shape) <= 20:
+        whole = (values == np.floor(values)) & ((values >= 0) | np.isinf(values))
+        if height > len(catalog.images) and width == 3 and whole[:, 1].all():
+            return f"{message} Are they triples? {numbers_for_words(catalog.label)}"
+        if min(values.shape) < min(widths(catalog)) and whole.all() and values.max() > 1:
+            return f"{message} {numbers_for_words(catalog.label)}"
+    if height < len(catalog.images) and width in widths(catalog):
+        return f"{message} Rows are missing: was the file cut off?"
+    return message
+
+
+def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings: Findings) -> Predictions:
+    images, words = names_of(catalog)
+    noun, scores, shape = catalog.label, listing.scores, (len(images), len(words))
+    image_indices = findings.match_images(listing.images, images, names_of(positions)[0].exact)
+    word_indices = findings.match_words(listing.words, words)
+    rows, columns = (
+        image_indices.astype(np.int32)[listing.rows],
+        word_indices.astype(np.int32)[listing.columns],
+    )
+    findings.problems += listing.problems
+    again, _ = repeats(np.where((rows < 0) | (columns < 0), -1, rows.astype(np.intp) * len(words) + columns))
+    if len(again):
+        examples = (
+            f"{quote(images.official[rows[at]])} with {quote(words.official[columns[at]])} "
+            f"({listing.place(at)})"
+            for at in map(int, again)
+        )
+        findings.add(
+            f"{count(len(again), 'repeated pair')} of image and {noun}: {some(examples, len(again))}. "
+            f"Give an image each {noun} once."
+        )
+    if scores is not None and (problem := _why_lower_seems_better(listing, scores)):
+        findings.add(problem)
+    if not len(rows) and catalog.longest_list:
+        findings.add(f"The file names images but no {plural(noun)}. Add them after each id.")
+    findings.refuse_if_wrong()
+
+    if scores is None:
+        return _lists(catalog, rows, columns, listing.rows, (*listing.notices, *findings.notices))
+    given = np.unique(word_indices)
+    form = f"{len(scores):,} triples of image, {noun} and score"
+    notices = (form, *findings.notices, *_reduced_vocabulary(catalog, given))
+    kept = slice(None) if rows.min(initial=0) >= 0 else rows >= 0
+    pairs = Pairs(shape, rows[kept], columns[kept], _as_floats(scores[kept]))
+    if len(pairs.values) == len(images) * len(given) and _is_zero_one(pairs.values):
+        ones = pairs.where(pairs.values == 1)
+        return _sets(catalog, np.arange(len(images)), np.arange(len(words)), ones.rows, ones.columns, notices)
+    if len(pairs.values) >= _DENSE_SHARE * len(images) * len(words):
+        return Predictions(catalog, pairs.dense(), notices=notices)
+    return Predictions(catalog, _pairs(catalog, pairs.rows, pairs.columns, pairs.values), notices=notices)
+
+
+def _why_lower_seems_better(listing: Listing, scores: np.ndarray) -> str | None:
+    heading = listing.score_heading
+    if heads_lower_is_better(heading):
+        return (
+            f"The column {quote(heading)} sounds as if lower were better, but for scores higher is better. "
+            "Negate it, and call it “score”."
+        )
+    if not heads_scores(heading) and any(
+        _are_ranks(scores, each) for each in (listing.rows, listing.columns)
+    ):
+        return (
+            "The values are 1, 2, 3… like ranks, where lower is better, but for scores higher is better. "
+            "Negate them. If they are scores, write them as lines of image,word,score under that header."
+        )
+    return None
+
+
+def _are_ranks(values: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether each group's values are its places, counted from 0 or 1, with ties ranked in any usual way."""
+    if not len(values) or values.dtype == bool or (2 * values[:100] % 1).any() or values.min() not in (0, 1):
+        return False
+    order = np.lexsort((values, groups))
+    ordered, groups, at = values[order] - values.min(), groups[order], np.arange(len(values))
+    new_group = np.diff(groups, prepend=-1) != 0
+    new_value = new_group | (np.diff(ordered, prepend=-1) != 0)
+    start, ties = np.maximum.accumulate(at * new_group), np.cumsum(new_value) - 1
+    lowest = at[new_value][ties] - start
+    mean = lowest + (np.bincount(ties)[ties] - 1) / 2
+    return ordered.max() >= 2 and any(np.array_equal(ordered, ranks) for ranks in (lowest, mean))
+
+
+def _lists(
+    catalog: Catalog, rows: np.ndarray, columns: np.ndarray, lines: np.ndarray, notices: tuple[str, ...]
+) -> Predictions:
+    """`lines` rises, and says which list each word is in."""
+    ranks, longest = np.arange(len(lines)) - np.searchsorted(lines, lines), catalog.longest_list
+    notices = (f"{catalog.label} lists for {count(len(catalog.images), 'image')}, best first", *notices)
+    kept = rows >= 0
+    if longest and (longer := np.count_nonzero(kept & (ranks == longest))):
+        kept &= ranks < longest
+        notices += (
+            f"Only the first {spelled(longest)} {plural(catalog.label)} count; "
+            f"{count(longer, 'list')} had more.",
+        )
+    values = (ranks[kept].max(initial=0) + 1 - ranks[kept]).astype(np.float32)
+    return Predictions(catalog, _pairs(catalog, rows[kept], columns[kept], values), Kind.LISTS, notices)
+
+
+def _sets(
+    catalog: Catalog,
+    images: Indices,
+    words: Indices,
+    down: np.ndarray,
+    across: np.ndarray,
+    notices: tuple[str, ...],
+) -> Predictions:
+    """The ones of a 0/1 matrix, whose rows and columns have the official indices `images` and `words`."""
+    kept, longest = images[down] >= 0, catalog.longest_list
+    rows, columns = images[down][kept], words[across][kept]
+    ones = np.bincount(rows)
+    if longest and len(crowded := np.flatnonzero(ones > longest)):
+        examples = (f"{quote(catalog.images[row])} has {ones[row]}" for row in map(int, crowded))
+        most = spelled(longest)
+        raise Mismatch(
+            f"This 0/1 matrix has more than {most} ones for {count(len(crowded), 'image')}: "
+            f"{some(examples, len(crowded))}. Nothing says which {most} {plural(catalog.label)} are best: "
+            f"keep {most} ones for each image, or give the scores from before the threshold."
+        )
+    notices += (f"All scores are 0 or 1, so the ones were taken as each image's {catalog.label} list.",)
+    return Predictions(
+        catalog, _pairs(catalog, rows, columns, np.ones(len(rows), np.float32)), Kind.SETS, notices
+    )
+
+
+def _pairs(catalog: Catalog, rows: np.ndarray, columns: np.ndarray, values: np.ndarray) -> Pairs:
+    return Pairs(
+        (len(catalog.images), len(catalog.columns)), rows.astype(np.intp), columns.astype(np.intp), values
+    )
+
+
+def _is_zero_one(values: np.ndarray) -> bool:
+    parts = (values[:1], values)  # the first row nearly always settles it
+    return values.dtype == bool or all(((part == 0) | (part == 1)).all() for part in parts)
+
+
+def _reduced_vocabulary(catalog: Catalog, columns: Indices) -> tuple[str, ...]:
+    if len(columns) == len(catalog.columns):
+        return ()
+    given = np.sort(columns)
+    name = next((f" (the {name} ones)" for name, each in catalog.subsets if np.array_equal(each, given)), "")
+    return (
+        f"Reduced vocabulary: the file scores {len(given):,} of the "
+        f"{count(len(catalog.columns), catalog.label)}{name}. The others are never assigned.",
+    )
+
+
+def _as_floats(values: np.ndarray) -> np.ndarray:
+    """float32 or float64, never making two different scores equal."""
+    if values.dtype in (np.float32, np.float64):
+        return values
+    if np.can_cast(values.dtype, np.float32):
+        return values.astype(np.float32)
+    floats = values.astype(np.float64)
+    if (floats == values).all() if values.dtype.kind == "f" else np.abs(floats).max(initial=0) < 2**53:
+        return floats
+    # Where rounding makes neighbours meet, each moves up to the next float.
+    distinct, inverse = np.unique(values, return_inverse=True)
+    floats = distinct.astype(np.float64)
+    for at in range(1, len(floats)):
+        floats[at] = max(floats[at], np.nextafter(floats[at - 1], np.inf))
+    return floats[inverse].reshape(values.shape)
+
+
+def _arrange(values: np.ndarray, rows: Indices, columns: Indices, shape: tuple[int, int]) -> np.ndarray:
+    """The matrix in official order, given the official index of each row (negative to drop it) and column."""
+    if np.array_equal(rows, np.arange(shape[0])) and np.array_equal(columns, np.arange(shape[1])):
+        return values
+    sources = np.full(shape[1], -1)
+    sources[columns] = np.arange(len(columns))
+    left_out = np.flatnonzero(sources < 0)
+    scores = np.empty((shape[0] + 1, shape[1]), values.dtype)  # the last row takes those that are dropped
+    step = 1 + 65_536 // shape[1]  # blocks that stay in the cache
+    for start in range(0, len(values), step):
+        block = values[start : start + step].take(sources, axis=1)
+        block[:, left_out] = -np.inf
+        scores[rows[start : start + step]] = block
+    return scores[:-1]

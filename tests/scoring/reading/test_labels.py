@@ -1,0 +1,232 @@
+"""Labels as hosts have them. Every file here says a: sky; b: snow, tree; c: sky, water; d: water."""
+
+import gzip
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.io import savemat
+
+from scoring.errors import BenchmarkError
+from scoring.loading import load_benchmark, read_benchmark
+from tests.support.needs import ROOT, SHARED, needs_shared
+from tests.support.prediction_files import each, hdf5, lines, rows, saved, tarred, zipped
+
+INPUTS = Path(__file__).with_name("inputs") / "labels"
+WORDS = ("sky", "snow", "tree", "water")
+LISTS = {"a": ["sky"], "b": ["snow", "tree"], "c": ["sky", "water"], "d": ["water"]}
+
+
+def lists_in(labels, words):
+    return {
+        name: [words[word] for word in labels.words[labels.rows == row]]
+        for row, name in enumerate(labels.names)
+    }
+
+
+def assert_labels(source, lists=LISTS, words=WORDS):
+    benchmark = load_benchmark(source)
+    assert benchmark.words == words
+    assert list(lists_in(benchmark.test, words).items()) == list(lists.items())
+    return benchmark
+
+
+def refusal(source):
+    with pytest.raises(BenchmarkError) as refused:
+        load_benchmark(source)
+    return str(refused.value)
+
+
+@pytest.mark.parametrize("name", ["tags-in-one-cell.csv", "pairs.csv", "one-hot.csv", "coco-instances.json"])
+def test_each_usual_file_gives_the_benchmark(name):
+    assert assert_labels(INPUTS / name).ignored is None
+
+
+def test_vocs_difficult_images_are_ignored_in_a_zip_and_in_a_folder(tmp_path):
+    zipfile.ZipFile(INPUTS / "voc-imagesets.zip").extractall(tmp_path / "VOCdevkit/VOC2007")
+    (tmp_path / "VOCdevkit/VOC2007/ImageSets/Main/sky_trainval.txt").write_text("t 1\nu -1\n")
+    for source in (INPUTS / "voc-imagesets.zip", tmp_path):
+        benchmark = assert_labels(source)
+        assert lists_in(benchmark.ignored, WORDS) == {"a": [], "b": [], "c": [], "d": ["tree"]}
+    assert lists_in(benchmark.train, WORDS) == {"t": ["sky"], "u": []}
+
+
+def test_ones_and_zeros_over_numbered_words_are_a_matrix():
+    assert_labels(
+        INPUTS / "numbered-words", {"a": ["0"], "b": ["1", "2"], "c": ["0", "3"], "d": ["3"]}, tuple("0123")
+    )
+
+
+def tags(lists, mark):
+    return pd.DataFrame({"image_name": lists.keys(), "tags": map(mark.join, lists.values())})
+
+
+def column_of_lists(lists):
+    return pd.DataFrame({"image": lists.keys(), "labels": lists.values()})
+
+
+def pairs(lists):
+    return column_of_lists(lists).explode("labels")
+
+
+def matrix(lists):
+    ones = [[int(word in each) for word in WORDS] for each in lists.values()]
+    return pd.DataFrame(ones, pd.Index(lists, name="image"), WORDS)
+
+
+def arrays(lists):
+    return {"Y": matrix(lists).to_numpy(), "ids": list(lists), "classes": list(WORDS)}
+
+
+WRITERS = {
+    "lists": lambda file, lists: lines(rows(lists)),
+    "lists with tabs": lambda file, lists: lines(rows(lists), "\t"),
+    "lists with spaces": lambda file, lists: lines(rows(lists), " "),
+    "lists behind a tab": lambda file, lists: tags(lists, ",").to_csv(sep="\t", index=False, header=False),
+    "lists behind a colon": lambda file, lists: lines(tags(lists, ", ").to_numpy(), ": "),
+    "tags": lambda file, lists: tags(lists, " ").to_csv(index=False),
+    "tags with row numbers": lambda file, lists: tags(lists, " ").to_csv(),
+    "tags beside other columns": lambda file, lists: (
+        tags(lists, " ").assign(split="test").to_csv(index=False)
+    ),
+    "tags with bars": lambda file, lists: tags(lists, "|").to_csv(index=False),
+    "tags with commas": lambda file, lists: tags(lists, ", ").to_csv(index=False),
+    "tags from excel": lambda file, lists: (
+        "Labels;\n" + tags(lists, " ").to_csv(index=False, sep=";")
+    ).encode("utf-16"),
+    "tags in xlsx": lambda file, lists: tags(lists, " ").to_excel(file, index=False, engine="openpyxl"),
+    "tags in parquet": lambda file, lists: tags(lists, " ").to_parquet(file),
+    "tags in json": lambda file, lists: tags(lists, " ").to_json(orient="records"),
+    "printed lists": lambda file, lists: column_of_lists(lists).to_csv(index=False),
+    "parquet lists": lambda file, lists: column_of_lists(lists).to_parquet(file),
+    "json": lambda file, lists: json.dumps(lists),
+    "json lines": lambda file, lists: column_of_lists(lists).to_json(orient="records", lines=True),
+    "json wrapped": lambda file, lists: json.dumps({"samples": column_of_lists(lists).to_dict("records")}),
+    "pairs": lambda file, lists: gzip.compress(pairs(lists).to_csv(index=False).encode()),
+    "pairs without a header": lambda file, lists: pairs(lists).to_csv(index=False, header=False),
+    "pairs by label": lambda file, lists: pairs(lists).sort_values("labels").to_csv(index=False),
+    "pairs in parquet": lambda file, lists: pairs(lists).to_parquet(file),
+    "pairs in a tar": lambda file, lists: tarred(file, {"x/pairs.csv": pairs(lists).to_csv(index=False)}),
+    "open images": lambda file, lists: (
+        "ImageID,Source,LabelName,Confidence\n"
+        + lines((image, "verification", word, one) for (image, word), one in matrix(lists).stack().items())
+    ),
+    "matrix": lambda file, lists: matrix(lists).to_csv(),
+    "matrix of booleans": lambda file, lists: matrix(lists).astype(bool).rename_axis(None).to_csv(),
+    "matrix of signs": lambda file, lists: (2 * matrix(lists) - 1).to_csv(),
+    "matrix transposed": lambda file, lists: matrix(lists).T.to_csv(index_label="word"),
+    "matrix in xlsx": lambda file, lists: matrix(lists).to_excel(file, engine="openpyxl"),
+    "matrix in parquet": lambda file, lists: matrix(lists).to_parquet(file),
+    "matrix in json": lambda file, lists: matrix(lists).reset_index().to_json(orient="records"),
+    "matrix in npz": lambda file, lists: np.savez(file, **arrays(lists)),
+    "matrix in npz, transposed": lambda file, lists: np.savez(
+        file, **arrays(lists) | {"Y": matrix(lists).to_numpy().T}
+    ),
+    "matrix in mat": lambda file, lists: savemat(
+        file, arrays(lists) | {"Y": sparse.csc_array(matrix(lists))}
+    ),
+    "matrix in hdf5": lambda file, lists: hdf5(file, **arrays(lists)),
+}
+
+
+@pytest.mark.parametrize(
+    "ids", ["abcde", ["000001", "000002", "000005", "000010", "000011"], ["7", "9", "10", "25", "300"]]
+)
+@each(WRITERS)
+def test_every_form_in_every_container_gives_the_same_labels(path, write, ids):
+    lists = dict(zip(ids, [*LISTS.values(), ["sky", "tree", "water"]], strict=True))
+    assert_labels(saved(path, write, lists), lists)
+
+
+def test_the_vocabulary_is_the_files_own_or_else_alphabetical(path):
+    matrix(LISTS).iloc[:, ::-1].to_csv(path)
+    assert load_benchmark(path).words == WORDS[::-1]
+    path.write_text("a,water,Tree\nb,sky,tree\n")
+    assert load_benchmark(path).words == ("sky", "tree", "water")
+
+
+def test_words_txt_orders_the_vocabulary_and_keeps_phrases_whole(path):
+    saved(
+        path, zipped, {"words.txt": "polar bear\nsky\n", "train_v2.csv": "id,tags\na,sky polar bear\nb,sky\n"}
+    )
+    assert_labels(path, {"a": ["polar bear", "sky"], "b": ["sky"]}, ("polar bear", "sky"))
+
+
+def test_a_space_separates_words_only_where_an_image_has_one_cell(path):
+    path.write_text("image,label\na,polar bear\na,sky\nb,sky\n")
+    assert load_benchmark(path).words == ("polar bear", "sky")
+    path.write_text("image,label\na,polar bear\nb,sky\n")
+    assert "could be one word or several" in refusal(path)
+
+
+def test_kaggles_numbered_tags_are_words(path):
+    path.write_text("id,attribute_ids\n1e3f,13 2\n00ab,2\n77c0,147 13\n")
+    assert_labels(path, {"1e3f": ["2", "13"], "00ab": ["2"], "77c0": ["13", "147"]}, ("2", "13", "147"))
+
+
+def test_the_reading_is_told_without_any_label():
+    _, notices = read_benchmark(INPUTS / "tags-in-one-cell.csv")
+    assert "a list of words for each image" in notices[0]
+    assert "Spaces were taken to separate" in notices[1]
+    assert "alphabetical" in notices[2]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("image,canary,sky\na,0.7,1\nb,0,1\n", "Give labels, not scores"),
+        ("image,canary,sky\na,0,-1\nb,0,1\n", "0 could mean difficult"),
+        ("a,1,0,0\nb,0,1,1\n", "Put the words in a header"),
+        ("picture code,stuff\n17,canary\n18,canary\n", "could be a title, a header"),
+        ('{"a": ["canary"], "b": [canary]}', "invalid on line 1"),
+        ('{"a": {"canary": 1, "canary": 1}}', "is repeated"),
+        (
+            '{"images": [], "categories": [], "annotations": [{"image_id": 1, "category_id": "canary"}]}',
+            "not listed",
+        ),
+    ],
+)
+def test_a_doubtful_file_is_refused_without_quoting_a_label(path, content, cause):
+    path.write_text(content)
+    message = refusal(path)
+    assert cause in message
+    assert "canary" not in message
+
+
+def test_ignored_pairs_and_parts_are_read(tmp_path):
+    folder = shutil.copytree(ROOT / "examples/tiny", tmp_path / "tiny")
+    (folder / "test-ignored.csv").write_text("image,word\nd,tree\nA.jpg,snow,moss\n")
+    (folder / "test-parts.csv").write_text("image,part\nd,feedback\nb,Held back\nc,held-back\na,feedback\n")
+    benchmark = load_benchmark(folder)
+    assert lists_in(benchmark.ignored, benchmark.words) == {
+        "a": ["snow", "moss"],
+        "b": [],
+        "c": [],
+        "d": ["tree"],
+    }
+    assert benchmark.feedback.tolist() == [True, False, False, True]
+    (folder / "test-parts.csv").write_text("a,feedback\nb,public\nz,feedback\n")
+    assert refusal(folder).splitlines() == [
+        "test-parts.csv, line 3: the image is not in test.csv.",
+        "test-parts.csv, line 2: the image needs exactly one of feedback and held-back.",
+        "test-parts.csv, image number 3 of test.csv, image number 4 of test.csv: this image has no line.",
+    ]
+
+
+def test_an_unknown_name_suggests_a_public_benchmark():
+    assert "Did you mean voc2007?" in refusal("voc207")
+
+
+@needs_shared
+def test_vocs_own_matrix_gives_the_public_benchmark():
+    ours, theirs = map(
+        load_benchmark, (SHARED / "upstream/voc2007/classification_test.csv", SHARED / "benchmarks/voc2007")
+    )
+    assert (ours.words, ours.test.names) == (theirs.words, theirs.test.names)
+    for first, second in ((ours.relevant, theirs.relevant), (ours.ignored, theirs.ignored)):
+        assert (first.rows.tolist(), first.words.tolist()) == (second.rows.tolist(), second.words.tolist())

@@ -100,7 +100,8 @@ class Protocol(ABC):
     def catalog(self, benchmark: Benchmark) -> Catalog:
         """What valid predictions for the benchmark are. It is the same object at every call."""
         if benchmark not in self._catalogs:
-            self._catalogs[benchmark] = self._make_catalog(benchmark)
+            # If two threads get here at once, both return the first one's.
+            self._catalogs.setdefault(benchmark, self._make_catalog(benchmark))
         return self._catalogs[benchmark]
 
     @abstractmethod

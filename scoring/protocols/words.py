@@ -18,6 +18,8 @@ from ..predictions import Predictions
 from .base import Assignment, Band, Measurement, Protocol
 
 BAND_NAMES = ("rare", "middling", "frequent")
+# How the names of the statistics begin that have one value for each evaluated word.
+WORD_STATISTICS = ("wH", "wauto", "wC", "AP")
 
 
 class WordProtocol(Protocol):
@@ -61,7 +63,7 @@ class WordProtocol(Protocol):
         ordered = np.sort(counts)
         middle_ranks = (ordered.searchsorted(counts, "left") + ordered.searchsorted(counts, "right")) / 2
         places = (middle_ranks * len(BAND_NAMES) // len(counts)).astype(int)
-        by_word = {name: values for name, values in statistics.items() if name.startswith(("w", "AP"))}
+        by_word = {name: values for name, values in statistics.items() if name.startswith(WORD_STATISTICS)}
         return [
             Band(
                 name,

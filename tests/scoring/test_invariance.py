@@ -11,9 +11,7 @@ from scoring.synthetic import make_benchmark, make_scores
 from tests.support.matrices import benchmark_of, truth_of
 
 
-@pytest.fixture(
-    params=[(protocol, seed) for protocol in ("annotation", "categorization") for seed in range(3)]
-)
+@pytest.fixture(params=[(protocol, seed) for protocol in PROTOCOLS for seed in range(3)])
 def case(request):
     """Scores in quarters, so that ties abound, and a check that another source scores the same."""
     protocol, seed = request.param
@@ -22,8 +20,10 @@ def case(request):
     catalog = PROTOCOLS[protocol].catalog(benchmark)
     expected = scoring.score(benchmark, scores, protocol).metrics
 
-    def assert_same(source):
-        assert scoring.score(benchmark, source, protocol).metrics == expected
+    def assert_same(source, transform=lambda value: value):
+        """A threshold goes through the same transform as the scores."""
+        threshold = transform(0.0) if PROTOCOLS[protocol].takes_threshold else None
+        assert scoring.score(benchmark, source, protocol, threshold=threshold).metrics == expected
 
     return pd.DataFrame(scores, index=list(catalog.images), columns=list(catalog.columns)), assert_same
 
@@ -37,8 +37,14 @@ def test_the_order_of_named_rows_and_columns(case):
 def test_an_increasing_transform(case):
     frame, assert_same = case
     scores = frame.to_numpy()
-    for transformed in (np.exp(scores), scores**3, scores * 1e300, scores * 1e-300, 1 + scores * 1e-14):
-        assert_same(transformed)
+    for transform in (
+        np.exp,
+        lambda x: x**3,
+        lambda x: x * 1e300,
+        lambda x: x * 1e-300,
+        lambda x: 1 + x * 1e-14,
+    ):
+        assert_same(transform(scores), transform)
     assert_same(np.where(scores == scores.max(), np.inf, scores))
 
 

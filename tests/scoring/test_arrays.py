@@ -65,6 +65,14 @@ def test_nameless_truth_takes_the_names_of_the_scores():
     assert scoring.score(TRUTH, frame(SCORES)).per_word.equals(scoring.score(BENCHMARK, SCORES).per_word)
 
 
+def test_a_sparse_matrix_of_predicted_words_scores_as_a_dense_one():
+    predicted = SCORES > 0
+    expected = scoring.score(TRUTH, SCORES, "multilabel").metrics
+    for source in (predicted, sparse.csr_array(predicted)):
+        metrics = scoring.score(sparse.csr_array(TRUTH), source, "multilabel").metrics
+        assert (metrics["cf1"], metrics["of1"], metrics["map"]) == (expected["cf1"], expected["of1"], None)
+
+
 def test_one_hot_truth_gives_accuracy_but_no_coverage():
     benchmark = make_benchmark(images=70, words=12, categories=9)
     scores = make_scores(benchmark, "categorization")

@@ -9,13 +9,16 @@ EXAMPLES = ROOT / "examples"
 
 
 def cases(folder):
-    listing = folder / "expected.json"
-    return json.loads(listing.read_text()) if listing.exists() else []
+    return [
+        case for listing in sorted(folder.glob("expected*.json")) for case in json.loads(listing.read_text())
+    ]
 
 
 def check(base, case):
     benchmark = scoring.load_benchmark(base / case["benchmark"])
-    metrics = scoring.score(benchmark, base / case["predictions"], case["protocol"]).metrics
+    metrics = scoring.score(
+        benchmark, base / case["predictions"], case["protocol"], threshold=case.get("threshold")
+    ).metrics
     assert metrics == pytest.approx(case["metrics"], abs=1e-9)
     assert [(key, type(value)) for key, value in metrics.items()] == [
         (key, type(value)) for key, value in case["metrics"].items()

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from .benchmarks.model import Catalog, Indices, Mask
 
-TOP = 5
-
 
 @dataclass(frozen=True, eq=False)
 class Pairs:

@@ -140,16 +140,3 @@ class Benchmark:
     @cached_property
     def _parts(self) -> dict[str, "Benchmark"]:
         return {}
-
-    # To be removed with their last callers.
-    @property
-    def protocols(self) -> tuple[str, ...]:
-        from importlib import import_module
-
-        protocols = import_module("scoring.protocols").PROTOCOLS
-        return tuple(key for key, protocol in protocols.items() if protocol.can_score(self))
-
-    def catalog(self, protocol: str = "annotation") -> Catalog:
-        from importlib import import_module
-
-        return import_module("scoring.protocols").protocol_for(self, protocol).catalog(self)

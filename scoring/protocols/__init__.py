@@ -18,6 +18,7 @@ __all__ = [
     "Metric",
     "Protocol",
     "f1_score",
+    "likely_protocol",
     "protocol_for",
     "protocol_named",
 ]
@@ -35,3 +36,8 @@ def protocol_named(key: str | None) -> Protocol:
 def protocol_for(benchmark: Benchmark, key: str | None = None) -> Protocol:
     """The protocol that was asked for, or else the benchmark's own."""
     return protocol_named(key or benchmark.protocol)
+
+
+def likely_protocol(benchmark: Benchmark) -> Protocol:
+    """The protocol for a new board, if its curator names none."""
+    return next((it for it in PROTOCOLS.values() if it.is_implied_by(benchmark)), protocol_for(benchmark))

@@ -85,9 +85,9 @@ class Protocol(ABC):
     def test_description(self) -> str:
         return f"Paired randomisation test over {self.unit}s"
 
-    def can_score(self, benchmark: Benchmark) -> bool:
-        """Whether the benchmark has the truth that this protocol needs."""
-        return True
+    def is_implied_by(self, benchmark: Benchmark) -> bool:
+        """Whether the benchmark holds something that only this protocol has a use for."""
+        return False
 
     def benchmark_of(self, columns: tuple[str, ...], truth: Labels) -> Benchmark:
         """The benchmark that a 0/1 matrix of images × columns stands for."""

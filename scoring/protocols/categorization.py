@@ -75,8 +75,8 @@ class Categorization(Protocol):
     rising = (tuple(f"accuracy_r{rank}" for rank in RANKS), ("coverage_thresholded", "coverage"))
     truth_statistic = "words"
 
-    def can_score(self, benchmark: Benchmark) -> bool:
-        return benchmark.categories is not None and benchmark.test_categories is not None
+    def is_implied_by(self, benchmark: Benchmark) -> bool:
+        return benchmark.categories is not None
 
     def benchmark_of(self, columns: tuple[str, ...], truth: Labels) -> Benchmark:
         """The columns are categories. They have no words, so there is accuracy but no coverage."""

@@ -13,7 +13,7 @@ from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.services import challenges, truth
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
-from scoring.protocols import PROTOCOLS, protocol_for
+from scoring.protocols import PROTOCOLS, likely_protocol
 
 WHY = "Imported on the command line"
 
@@ -109,5 +109,4 @@ def _board(name: str, protocol: str | None, benchmark: Benchmark) -> Board:
         if protocol not in (None, board.protocol_key):
             raise CommandError(f"{board.slug} is scored by {board.protocol_key}, which cannot be changed.")
         return board
-    protocol = protocol or ("categorization" if benchmark.categories else protocol_for(benchmark, None).key)
-    return Board(slug=name, title=name, protocol_key=protocol)
+    return Board(slug=name, title=name, protocol_key=protocol or likely_protocol(benchmark).key)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import scoring
-from scoring.protocols import ANNOTATION, CATEGORIZATION, MULTILABEL, PROTOCOLS, protocol_for
+from scoring.protocols import ANNOTATION, CATEGORIZATION, MULTILABEL, PROTOCOLS, likely_protocol, protocol_for
 from scoring.synthetic import make_benchmark, make_scores
 
 BENCHMARK = make_benchmark(images=90, words=20, categories=12)
@@ -62,10 +62,14 @@ def test_a_benchmark_s_own_protocol_is_the_default():
     ]
 
 
+def test_a_new_board_s_protocol_follows_from_its_benchmark():
+    plain = replace(BENCHMARK, categories=None, test_categories=None)
+    benchmarks = BENCHMARK, plain, replace(plain, protocol="multilabel")
+    assert list(map(likely_protocol, benchmarks)) == [CATEGORIZATION, ANNOTATION, MULTILABEL]
+
+
 @pytest.mark.parametrize("lacking", ["categories", "test_categories"])
 def test_categorization_names_the_file_that_a_benchmark_lacks(lacking):
     benchmark = replace(BENCHMARK, **{lacking: None})
-    assert CATEGORIZATION.can_score(BENCHMARK)
-    assert not CATEGORIZATION.can_score(benchmark)
     with pytest.raises(scoring.BenchmarkError, match=f"no {lacking.replace('_', '-')}.csv"):
         scoring.score(benchmark, make_scores(BENCHMARK, "categorization"), "categorization")

@@ -35,7 +35,7 @@ class Table:
 
     @property
     def derivation(self) -> str:
-        return derivation(self.query.board.protocol, self.rows)
+        return derivation(self.query.protocol, self.rows)
 
     @property
     def parts(self) -> list[str]:
@@ -52,7 +52,7 @@ def table_page(query: TableQuery, number: Any = 1, size: int = PAGE_SIZE) -> Tab
     paginator = Paginator(query.entries(), size)
     paginator.count = count
     page = paginator.get_page(number)
-    return Table(query, page, rows_for(page.object_list, query.board.protocol, best, query.snapshot))
+    return Table(query, page, rows_for(page.object_list, query.protocol, best, query.snapshot))
 
 
 def address_in_table(entry: Entry, viewer: User) -> str:
@@ -75,10 +75,13 @@ def standing(submission: Submission) -> Standing | None:
     evaluation, protocol = shown_evaluation(submission), submission.board.protocol
     if not evaluation or evaluation.short or evaluation.part == Part.FEEDBACK or not evaluation.is_current:
         return None
-    if (figure := released_metrics(evaluation)[protocol.main_metric]) is None:
+    entry = getattr(submission, "entry", None)
+    figure = released_metrics(evaluation)[protocol.main_metric]
+    if entry and entry.is_listed:
+        figure = entry.main_figure
+    if figure is None:
         return None
     others = submission.board.entries.listed().exclude(main_figure=None).exclude(submission=submission)
-    entry = getattr(submission, "entry", None)
     earlier = Q(id__lt=entry.pk) if entry else Q()
     is_ahead = Q(main_figure__gt=figure) | Q(main_figure=figure) & earlier
     ahead, behind = others.filter(is_ahead), others.exclude(is_ahead)

@@ -46,7 +46,7 @@ class Layout:
 
 def layout_of(table: Table) -> Layout:
     """Columns that no row of the page fills are left out."""
-    protocol = table.query.board.protocol
+    protocol = table.query.protocol
     metrics = filled_metrics(protocol, table.rows)
     leading = [metric for metric in metrics if metric.leading or metric.key == protocol.main_metric]
     others = [metric for metric in metrics if metric not in leading]

@@ -91,7 +91,6 @@ class TableQuery(forms.Form):
         fields["edition"].choices = [("", "Any"), *((e.name, e.name) for e in board.ready_editions)]
         if not self.is_valid():
             raise invalid(self)
-        self.order: str = self.cleaned_data["sort"] or f"-{board.protocol.main_metric}"
         self.snapshot = PRESENT
         if as_of := self.cleaned_data["as_of"]:
             end = as_of if isinstance(as_of, datetime) else datetime.combine(as_of, time.max, UTC)
@@ -99,6 +98,10 @@ class TableQuery(forms.Form):
                 self.snapshot = Snapshot(end)
             else:
                 self.cleaned_data["as_of"] = timezone.localdate()
+        self.board_then = self.snapshot.board(board)
+        # A challenge's host may have chosen another main metric since.
+        self.protocol = self.board_then.protocol
+        self.order: str = self.cleaned_data["sort"] or f"-{self.protocol.main_metric}"
 
     @property
     def is_past(self) -> bool:
@@ -108,10 +111,6 @@ class TableQuery(forms.Form):
     def moment(self) -> datetime:
         """A time at which the table stood as this view shows it, and which no change can come before."""
         return self.snapshot.moment or last_change(self.board)
-
-    @cached_property
-    def board_then(self) -> Board:
-        return self.snapshot.board(self.board)
 
     @property
     def title(self) -> str:
@@ -148,7 +147,7 @@ class TableQuery(forms.Form):
     def rows(self, ids: Collection[int] | None = None) -> list[Row]:
         """All of the view's rows or, whatever the search and the filters, the table's rows with these ids."""
         entries = self._filtered if ids is None else self.whole_table().filter(id__in=ids)
-        return rows_for(self._sorted(entries), self.board.protocol, snapshot=self.snapshot)
+        return rows_for(self._sorted(entries), self.protocol, snapshot=self.snapshot)
 
     def points(self, x: str, y: str) -> list[tuple[float, float, str, str]]:
         """Two columns of the ranked rows that fill both, with each one's origin and name, the best first."""
@@ -159,7 +158,7 @@ class TableQuery(forms.Form):
     def summary(self) -> tuple[int, dict[str, float | None]]:
         """The number of rows, and each metric's best value among the listed ones that withhold nothing."""
         rivals = LISTED & Q(short=False)
-        best = {m.key: Max(self._value(m.key), filter=rivals) for m in self.board.protocol.metrics}
+        best = {m.key: Max(self._value(m.key), filter=rivals) for m in self.protocol.metrics}
         found = self._filtered.aggregate(_rows=Count("*"), **best)
         return found.pop("_rows"), found
 
@@ -186,7 +185,7 @@ class TableQuery(forms.Form):
             return value.asc(nulls_last=True) if column == self.order else value.desc(nulls_last=True)
 
         order: Iterable[Any] = ("stands_below", directed(self._value(column)))
-        if column == self.board.protocol.main_metric:
+        if column == self.protocol.main_metric:
             # With the main figure first, the database reads a page from its index.
             order = (directed(F("main_figure")), "stands_below", directed(_figure(column)))
         return entries.alias(stands_below=STANDS_BELOW).order_by(*order, "id")

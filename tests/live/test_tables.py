@@ -47,4 +47,5 @@ def test_ticks_survive_a_search_and_a_sort_without_javascript(embedded_site, new
     page.get_by_role("button", name="Clear").click()
     assert page.url.partition("?")[2].startswith("sort=-year&entry=")
     page.get_by_role("button", name="Compare ticked rows").click()
-    assert sorted(page.locator("table.results tbody th a").all_inner_texts()) == ["NPDE", "SML"]
+    chosen = page.get_by_role("region", name="The chosen results").get_by_role("link")
+    assert sorted(chosen.all_inner_texts()) == ["NPDE", "SML"]

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from leaderboard.models import Board, Entry
@@ -34,7 +35,7 @@ def home(request: HttpRequest) -> HttpResponse:
         figure = leader and leader.cell(board.protocol.main_metric)
         groups[board.group].append((board, counts.get(board.pk, 0), leader, figure))
     ungrouped_last = sorted(groups.items(), key=lambda group: not group[0])
-    return render(request, "home.html", {"groups": ungrouped_last})
+    return render(request, "home.html", {"groups": ungrouped_last, "now": timezone.now()})
 
 
 @require_safe
@@ -44,7 +45,8 @@ def board_page(request: HttpRequest, slug: str) -> HttpResponse:
     if board.ranked and not request.GET:
         return ranking_page(request, slug=slug)
     if "go" in request.GET:
-        return redirect(f"{board.get_absolute_url()}?{_next_view(request.GET).urlencode()}".removesuffix("?"))
+        view = _next_view(request.GET).urlencode(safe=":") or ("page=1" if board.ranked else "")
+        return redirect(f"{board.get_absolute_url()}?{view}".removesuffix("?"))
     query = TableQuery(board, request.user, request.GET)
     table = table_page(query, request.GET.get("page"))
     ticked = {it for it in parse_ids(request.GET.getlist("entry")) if isinstance(it, int)}
@@ -53,7 +55,7 @@ def board_page(request: HttpRequest, slug: str) -> HttpResponse:
         "board": board,
         "query": query,
         "table": table,
-        "main_metric": board.protocol.metric(board.protocol.main_metric),
+        "main_metric": query.protocol.metric(query.protocol.main_metric),
         "layout": layout_of(table),
         "filters": filter_fields(query),
         "ticked": ticked,

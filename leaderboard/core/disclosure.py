@@ -27,7 +27,7 @@ HIDDEN_DECIMALS = PUBLISHED_DECIMALS
 PART_SENTENCES: dict[str, str] = {
     Part.WHOLE: "These figures come from all the test images.",
     Part.FEEDBACK: "These figures come from the feedback part, a secret sample of the test images that is "
-    "for trying things out. A listed row is scored on the other images, so its figures will differ.",
+    "for trying things out. The final figures come from the other images, and will differ.",
     Part.HELD_BACK: "These figures come from the held-back part: the test images on which nobody sees a "
     "score before the row is listed.",
 }

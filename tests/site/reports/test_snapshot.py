@@ -12,7 +12,7 @@ from django.utils import timezone
 from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry, Reference
 from leaderboard.reports.table_query import TableQuery
-from leaderboard.services import entries, references
+from leaderboard.services import challenges, entries, references
 from leaderboard.services.account_deletion import delete_account
 from tests.support.making import browser_of, make_entry, make_user
 from tests.support.tables import methods, report, rows
@@ -144,3 +144,13 @@ def test_a_short_row_keeps_its_place_in_a_table_from_the_time_when_it_had_one(us
     make_entry(user, sandbox, "full", skill=1)
     Entry.history.filter(id=short.pk).update(short=True)
     assert methods("sandbox", **cited(sandbox)) == ["short", "full"]
+
+
+@pytest.mark.parametrize("view", [{}, {"sort": "-precision"}, {"sort": "-f1"}])
+def test_the_order_stays_when_the_board_gets_another_main_metric(sandbox, view):
+    report(sandbox, "balanced", precision="0.5", recall="0.5")
+    report(sandbox, "precise", precision="0.9", recall="0.1")
+    before, view = rows("sandbox", **view), cited(sandbox, **view)
+    challenges.save_board(sandbox, None, "Test", ranking_metric="precision")
+    assert methods("sandbox") == ["precise", "balanced"]
+    assert rows("sandbox", **view) == before

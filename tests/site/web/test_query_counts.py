@@ -58,6 +58,8 @@ def test_queries_do_not_grow_with_the_entries(user, sandbox, signed_in):
             f"/compare/?entry={private.pk}",
         ]
     client = browser_of(user if signed_in else None)
+    # Django probes the database's support for JSON once.
+    client.get(f"{BOARD}/history/")
     few = query_counts(client, addresses)
     add(100)
     assert query_counts(client, addresses) == few

@@ -7,6 +7,7 @@ from leaderboard.core.audit import change
 from leaderboard.core.disclosure import released_metrics
 from leaderboard.models import Board, Entry
 from scoring.synthetic import make_benchmark
+from tests.support.challenges import close, enter, make_challenge
 from tests.support.making import browser_of, make_board, make_entry
 from tests.support.tables import report, rows
 
@@ -127,3 +128,13 @@ def test_a_waiting_row_has_no_figures_where_there_is_no_feedback_part(user):
     assert (row.part, set(row.metrics.values())) == ("", {None})
     for address in (board.get_absolute_url(), entry.get_absolute_url()):
         assert "the figures appear once the row is listed" in browser_of(user).get(address).text
+
+
+def test_home_says_which_part_a_challenges_leader_leads_on(user, client):
+    enter(user, board := make_challenge(), "Entrant")
+    assert all(text in client.get("/").text for text in ("on the feedback part", "a challenge, open until"))
+    close(board)
+    assert all(
+        text in client.get("/").text for text in ("on the held-back part", "a challenge that has closed")
+    )
+    assert "Choose Entrant" in client.get("/boards/cup/?go=clear", follow=True).text

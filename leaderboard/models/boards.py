@@ -187,7 +187,8 @@ class Edition(models.Model):
 
     @property
     def max_upload_bytes(self) -> int:
-        return max_file_bytes(self.current.images, max(self.current.words, self.current.categories))
+        columns = max(self.current.words, self.current.categories)
+        return max_file_bytes(self.current.images, columns, settings.JOB_MEGABYTES * 2**20)
 
 
 class TruthVersion(models.Model):

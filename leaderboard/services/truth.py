@@ -74,8 +74,9 @@ def apply(board: Board, prepared: Prepared, by: User | None, why: str) -> Editio
     if not default_storage.exists(TruthVersion(**fields).path):
         raise Refusal("This preview has expired. Upload the labels again.")
     with recording("Changed the truth", by, why):
-        # No upload is accepted while its edition is locked.
-        list(board.editions.select_for_update(no_key=True))
+        # No upload is accepted while its board is locked.
+        if not Board.objects.select_for_update(no_key=True).filter(pk=board.pk).first():
+            raise Refusal("The board has been deleted.")
         edition = find_edition(board, prepared.edition_name)
         if edition and is_applied(board, prepared):
             return edition

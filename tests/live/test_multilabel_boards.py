@@ -46,7 +46,7 @@ def test_a_curator_opens_voc_2007_and_a_new_user_joins_its_published_rows(site, 
     row = page.locator("tr:target")
     expect(row).to_contain_text("Detector")
     expect(row).to_contain_text("81.6")
-    expect(page.locator("table.results")).to_contain_text("ML-GCN")
+    expect(page.locator("table.board-table")).to_contain_text("ML-GCN")
 
 
 def test_a_named_coco_file_with_all_40504_images_scores_as_the_40137_alone(site):

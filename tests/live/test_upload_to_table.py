@@ -22,7 +22,7 @@ CMRM = """@inproceedings{cmrm, author={Jeon, J. and Lavrenko, V. and Manmatha, R
 
 
 def methods(page):
-    return page.locator("table.results tbody .method > span > a").all_inner_texts()
+    return page.locator("table.board-table tbody .method > span > a").all_inner_texts()
 
 
 @needs_shared
@@ -152,8 +152,10 @@ def test_a_file_that_was_mended_in_place_is_asked_for_again(embedded_site, page,
     sign_up(page, embedded_site, "mender@example.org")
     page.goto(f"{embedded_site.url}/submit/?board=sandbox")
     page.get_by_label("Predictions").set_input_files(path)
+    page.get_by_label("Method name").fill(" ")
+    page.get_by_role("button", name="Upload and score").click()
+    expect(page.get_by_role("alert")).to_contain_text("Method name")
     page.get_by_label("Method name").fill("Mended")
-    page.evaluate("document.querySelector('[type=file]').files[0].text()")
     path.write_bytes(npy(make_scores(sandbox_benchmark(), seed=9)))
     os.utime(path, (1, 1))
     page.get_by_role("button", name="Upload and score").click()

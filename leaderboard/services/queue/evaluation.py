@@ -16,8 +16,9 @@ from leaderboard.core.disclosure import listed_part, private_part
 from leaderboard.core.storage import StorageUnavailable, local_copy
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition, Evaluation, Job, Part, Submission, TruthVersion
+from scoring.benchmarks.model import Catalog
 from scoring.errors import PredictionError, UnclearEdition
-from scoring.reading import read_predictions
+from scoring.reading import nearly_fitting, read_predictions
 
 from . import jobs, leases
 
@@ -74,13 +75,23 @@ def _candidates(job: Job) -> list[TruthVersion]:
     return [edition.current for edition in [each for each in editions if each.is_open] or editions]
 
 
+def _positions(job: Job) -> Catalog | None:
+    """What a stored file's nameless rows and columns meant when it was uploaded."""
+    if not job.rescore_truth:
+        return None
+    first = TruthVersion.objects.filter(evaluations__submission=job.submission).earliest("evaluations__id")
+    return job.submission.board.protocol.catalog(load_truth(first))
+
+
 def _evaluate(job: Job) -> tuple[list[Evaluation], list[str]]:
     """An evaluation for each part of the truth, and the notices that depend on no label."""
     submission, protocol = job.submission, job.submission.board.protocol
     benchmarks = {truth: load_truth(truth) for truth in _candidates(job)}
     truths = {protocol.catalog(benchmark): truth for truth, benchmark in benchmarks.items()}
     with local_copy(submission.path) as path:
-        predictions = read_predictions(path, *truths)
+        predictions = read_predictions(
+            path, *truths, positions=_positions(job), memory=settings.JOB_MEGABYTES * 2**20
+        )
         truth = truths[predictions.catalog]
         parts = [Part.FEEDBACK, Part.HELD_BACK] if truth.feedback_images else [Part.WHOLE]
         results = {
@@ -90,8 +101,20 @@ def _evaluate(job: Job) -> tuple[list[Evaluation], list[str]]:
             for part in parts
         }
         result = results[parts[0]]
+        # Under hidden truth this refusal would tell of the labels, and at no cost to the quota.
+        if not truth.hidden and result.at_chance and (nearly := nearly_fitting(predictions, truths)):
+            raise _doubt_of_edition(truth, [truths[catalog] for catalog in nearly])
         evaluations = [_evaluation(submission, truth, part, result) for part, result in results.items()]
     return evaluations, result.file_notices
+
+
+def _doubt_of_edition(fitting: TruthVersion, nearly: list[TruthVersion]) -> UnclearEdition:
+    others = " or ".join(f"{truth.edition} ({truth.images:,} images)" for truth in nearly)
+    return UnclearEdition(
+        f"The file has no image ids. Its shape fits edition {fitting.edition} ({fitting.images:,} images), "
+        f"where it scores no better than chance, and nearly fits {others}. Has it lost or gained a row? "
+        "Choose the edition and upload it again."
+    )
 
 
 def _evaluation(submission: Submission, truth: TruthVersion, part: str, result: scoring.Result) -> Evaluation:

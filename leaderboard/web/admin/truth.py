@@ -22,10 +22,10 @@ from leaderboard.services.queue import rescoring
 from leaderboard.services.truth_parts import usual_share
 from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.requests import SignedInRequest
+from scoring.reading.limits import MAX_LABEL_FILE_BYTES
 
 from .confirmation import WhyForm, ask, page
 
-MAX_LABEL_FILE_BYTES = 500 * 10**6
 RESCORED = "Stored files are rescored first, at no cost to any quota, and the table then switches at once."
 PARTS = (
     "A result that is not listed is scored on this share of the test images, and a listed row on the others. "

@@ -16,7 +16,7 @@ from tests.support.curating import fresh
 from tests.support.making import make_board, make_entry, make_result, work_off
 from tests.support.needs import ROOT
 
-LABELS = ROOT / "examples/inputs/labels"
+LABELS = ROOT / "tests/scoring/reading/inputs/labels"
 CORRECTED = make_benchmark(images=60, words=12, train_images=100, seed=4)
 
 

@@ -17,6 +17,10 @@ _OWN = {
     "}": r"\textbraceright",
     "|": r"\textbar",
     "`": r"\textasciigrave",
+    # The text forms of these may come from a bitmap font, which publishers refuse.
+    "†": r"\ensuremath{\dagger}",
+    "‡": r"\ensuremath{\ddagger}",
+    "§": r"\ensuremath{\mathsection}",
     # At the start of a row, these would be read as arguments of the line break before it.
     "[": "[",
     "]": "]",

@@ -14,7 +14,7 @@ from scoring.synthetic import make_benchmark
 from tests.support.crowds import make_crowd
 from tests.support.exporting import table_and_bibliography
 from tests.support.making import browser_of, make_entry, make_result
-from tests.support.typesetting import needed_packages, printed_letters, typeset
+from tests.support.typesetting import needed_packages, printed_letters, run, typeset
 
 SPECIAL = r"50% A&B #1 $x$ a_b {c} }{ ~^ \input{/x} \\ <|> `" + '"'
 
@@ -93,6 +93,7 @@ def test_two_views_of_a_board_stand_in_one_paper(client, tmp_path):
 
 def test_corel5k_compiles_with_booktabs_alone_and_fits_the_page(client, tmp_path):
     text = unicodedata.normalize("NFC", typeset(tmp_path, *exported(client, "corel5k")))
+    assert "Type 3" not in run(tmp_path, "pdffonts", "paper.pdf")
     assert "TagProp σML" in text and "Rüger" in text and "Results on Corel5k" in text
     assert "Overfull" not in (tmp_path / "paper.log").read_text(errors="replace")
 

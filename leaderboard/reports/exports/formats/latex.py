@@ -116,7 +116,7 @@ def _figure(cell: Cell, decimals: int) -> str:
     missing = "." * (decimals > cell.decimals == 0) + "0" * (decimals - cell.decimals)
     return (
         (rf"\textbf{{{cell.text}}}" if cell.best else cell.text)
-        + (r"\rlap{\textsuperscript{\textdagger}}" if cell.derived else "")
+        + (r"\rlap{$^\dagger$}" if cell.derived else "")
         + (rf"\phantom{{{missing}}}" if missing else "")
     )
 

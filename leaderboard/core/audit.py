@@ -32,23 +32,25 @@ def changing_tables(by: User | None = None) -> Iterator[Action]:
     """
     outer = _current.get()
     action = outer or Action()
-    stored, reset = action.pk, _current.set(action)
-    try:
-        with transaction.atomic():
-            if not outer:
-                token = uuid.uuid4().hex
-                if not TablesVersion.objects.update(token=token):
-                    TablesVersion.objects.get_or_create(pk=1, defaults={"token": token})
-                # Taken under the lock, so that actions are dated in the order in which they took effect.
-                action.when = timezone.now()
-            if by and by != action.by and not User.objects.filter(pk=by.pk).exists():
-                raise Refusal("This account has been deleted.", "unauthenticated", 401)
+    stored = action.pk
+    with transaction.atomic():
+        if not outer:
+            token = uuid.uuid4().hex
+            if not TablesVersion.objects.update(token=token):
+                TablesVersion.objects.get_or_create(pk=1, defaults={"token": token})
+            # Taken under the lock, so that actions are dated in the order in which they took effect.
+            action.when = timezone.now()
+        if by and by != action.by and not User.objects.filter(pk=by.pk).exists():
+            raise Refusal("This account has been deleted.", "unauthenticated", 401)
+        reset = _current.set(action)
+        try:
             yield action
-    except BaseException:
-        action.pk = stored
-        raise
-    finally:
-        _current.reset(reset)
+        except BaseException:
+            # If this block stored the action, that is rolled back with it.
+            action.pk = stored
+            raise
+        finally:
+            _current.reset(reset)
 
 
 @contextmanager

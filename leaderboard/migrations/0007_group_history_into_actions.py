@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 
 from django.db import migrations
 from django.db.models import OuterRef, Q, Subquery
@@ -7,7 +8,7 @@ RECORDED = ("Board", "Dataset", "Edition", "Entry", "Reference")
 PAUSE = timedelta(seconds=1)
 
 
-def group_records(apps, _):
+def group_records(apps: Any, _: object) -> None:
     """Records by one person for one reason, with no pause between them and no row twice, were one action."""
     Action, User = apps.get_model("leaderboard", "Action"), apps.get_model("leaderboard", "User")
     curators = set(
@@ -17,10 +18,11 @@ def group_records(apps, _):
     # Only curators change what is not their own, so this also finds those who have been dismissed since.
     owners = dict(histories["Entry"].values_list("pk", "owner_id"))
     columns = ("history_date", "pk", "id", "history_user_id", "history_change_reason")
-    records = sorted(
+    records: list[Any] = sorted(
         (*row, name) for name, history in histories.items() for row in history.values_list(*columns)
     )
-    groups, last = [], None
+    groups: list[Any] = []
+    last = None
     for when, pk, row, by, why, name in records:
         action, members = groups[-1] if groups else (None, {})
         why = why or ""
@@ -46,7 +48,7 @@ def group_records(apps, _):
                 history.filter(pk__in=ids[start : start + 500]).update(action=action)
 
 
-def fill_entries(apps, _):
+def fill_entries(apps: Any, _: object) -> None:
     entries = apps.get_model("leaderboard", "Entry").objects
     history = apps.get_model("leaderboard", "HistoricalEntry").objects
     listed = history.filter(id=OuterRef("id"), state="listed").order_by("history_id")

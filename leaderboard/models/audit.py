@@ -33,7 +33,7 @@ class Record(models.Model):
         abstract = True
 
 
-def recorded_history(base: type[Record] = Record, **options: Any) -> HistoricalRecords:
+def recorded_history(base: type[models.Model] = Record, **options: Any) -> HistoricalRecords:
     """A model's `history`: a copy of its row for every change, which points to the action that made it."""
     return HistoricalRecords(bases=[base], **options)
 

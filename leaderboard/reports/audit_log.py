@@ -11,7 +11,7 @@ from django.urls import NoReverseMatch, reverse
 
 from leaderboard.core.audit import values_of
 from leaderboard.core.changes import Change, changes_in, histories
-from leaderboard.models import Action, Entry
+from leaderboard.models import Action, Board, Entry
 from leaderboard.services.lifecycle import Transition
 from leaderboard.services.undo import UNDOABLE, Step, may_undo
 
@@ -27,6 +27,8 @@ class Item:
     change: Change
     remark: str
     differences: list[Difference]
+    board: str
+    """The title of the board that it is on, if any."""
 
     @property
     def history_url(self) -> str:
@@ -110,10 +112,15 @@ def _happened(change: Change) -> str:
 
 def _versions(change: Change) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
     names = [*UNDOABLE.get(change.model, ()), *(["anonymous"] if change.model is Entry else [])]
-    earlier = change.replaced(names)
+    # A verdict would only repeat the action's reason.
+    earlier = change.replaced(name for name in names if name != "verdict")
     return earlier, values_of(change.after, earlier)
 
 
 def _items(found: Sequence[tuple[Change, str, Mapping[str, Any], Mapping[str, Any]]]) -> list[Item]:
     spelled = differences([(change.after.instance, before, after) for change, _, before, after in found])
-    return [Item(change, remark, each) for (change, remark, *_), each in zip(found, spelled, strict=True)]
+    titles = dict(Board.objects.values_list("pk", "title"))
+    return [
+        Item(change, remark, each, titles.get(getattr(change.after, "board_id", 0), ""))
+        for (change, remark, *_), each in zip(found, spelled, strict=True)
+    ]

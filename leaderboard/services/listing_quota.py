@@ -27,7 +27,7 @@ def _counted(user: User, board: Board) -> QuerySet[Entry]:
 
 def recent_listings(user: User, board: Board, now: datetime) -> list[datetime]:
     recent = _counted(user, board).filter(first_listed__gt=now - WINDOW).order_by("first_listed")
-    return list(recent.values_list("first_listed", flat=True))
+    return [when for when in recent.values_list("first_listed", flat=True) if when]
 
 
 def listings_left(user: User, board: Board, now: datetime) -> int:

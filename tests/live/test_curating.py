@@ -91,3 +91,26 @@ def test_no_page_of_the_admin_breaks_the_content_policy(site, page):
     ]:
         assert page.goto(f"{site.url}/admin/{path}").ok
         expect(page.get_by_role("navigation", name="Curation")).to_be_visible()
+
+
+def test_a_double_click_hides_once_and_undo_brings_the_row_back(site, page):
+    sign_in(page, site, "curator@localhost", site.curator_password)
+    page.goto(f"{site.url}/admin/leaderboard/entry/?q=Co-occurrence")
+    page.get_by_role("link", name="Co-occurrence").first.click()
+    page.get_by_role("button", name="Hide").click()
+    page.get_by_label("Reason").fill("Clicked twice")
+    # The browser drops the first answer, as it does when a second click comes before it.
+    page.evaluate("""() => {
+        const form = document.querySelector(".sheet form"), button = form.querySelector("button");
+        const body = new FormData(form, button);
+        fetch(location.href, {method: "POST", body, redirect: "manual", keepalive: true});
+        button.click();
+    }""")
+    expect(page.locator(".messagelist li")).to_have_text(["Done: hide 1 entry."])
+    page.get_by_role("link", name="Changes").click()
+    page.locator(".change", has_text="Clicked twice").get_by_role("link", name="Undo").click()
+    expect(page.locator(".items ins").first).to_have_text("listed")
+    page.get_by_label("Reason").fill("A mistake")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".change").first.get_by_role("link", name="Redo")).to_be_visible()
+    assert "Co-occurrence" in site.get("/boards/corel5k/").text

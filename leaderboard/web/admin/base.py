@@ -12,6 +12,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from leaderboard.core.audit import change, changing_tables
+from leaderboard.models import User
 from leaderboard.services import deletion
 
 from .changes import log_page
@@ -107,7 +108,10 @@ class RecordedAdmin(ForCurators):
         if values := form.values():
             self.write(obj, request.user, form.cleaned_data["why"], **values)
 
-    write = staticmethod(change)
+    @staticmethod
+    def write(thing: Any, by: User, why: str, /, **values: object) -> object:
+        """Store the form's values. A model whose writes have consequences puts its service here."""
+        return change(thing, by, why, **values)
 
     def delete_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
         if not (thing := self.get_object(request, object_id)):

@@ -47,11 +47,12 @@ def confirm_undo(
     request: SignedInRequest, action: Action, back: str, carried: Sequence[tuple[str, object]] = ()
 ) -> HttpResponse:
     """Say what undoing the action will do, ask for a reason, and do it."""
+    verb, done = ("Redo", "Redone") if action.undoes_id else ("Undo", "Undone")
 
     def act(why: str) -> None:
         left = [step for step in undo.undo(action, request.user, why) if step.obstacle]
         rest = f" {len(left):,} of its rows had to stay as they were." if left else ""
-        messages.success(request, f"Undone.{rest}")
+        messages.success(request, f"{done}.{rest}")
 
     try:
         # Those that stay come first: they are what the curator does not expect.
@@ -65,5 +66,5 @@ def confirm_undo(
         "others": max(0, len(steps) - MOST_STEPS_SHOWN),
         "tells_owners": any(step.tells_owner for step in steps),
     }
-    question = ask(request, "Undo an action", act, back=back, carried=carried, template="undo", **context)
+    question = ask(request, f"{verb} an action", act, back=back, carried=carried, template="undo", **context)
     return question or redirect(back)

@@ -5,6 +5,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from leaderboard.core.audit import values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Board, Entry, User
 from leaderboard.models.entries import SETUP
@@ -25,9 +26,14 @@ def _main_result(entry: Entry) -> str:
     return f"{metric.heading} {metric.format(entry.figures.get(metric.key))}"
 
 
+def _setup(entry: Entry) -> str:
+    return ", ".join(filter(None, values_of(entry, SETUP).values()))
+
+
 def _in_words(entry: Entry) -> str:
     facts = [
         entry.board,
+        _setup(entry),
         _main_result(entry),
         entry.get_origin_display(),
         entry.get_state_display(),
@@ -43,9 +49,9 @@ def _set_given(chosen: Any, by: User, why: str, **values: object) -> list[Entry]
 
 
 class EntryAdmin(RecordedAdmin):
-    list_display = ["method", "board", "main_result", "origin", "standing", "owner"]
+    list_display = ["method", "board", "setup", "main_result", "origin", "standing", "owner"]
     list_filter = ["board", "state", "origin", "anonymous"]
-    search_fields = ["method", "authors", "ref", "src", "owner__email"]
+    search_fields = ["method", "authors", "ref", "src", "features", "owner__email"]
     ordering = ["-id"]
     actions = ["edit", "annotate", "hide", "restore", "merge", "disqualify", "revert_latest"]
     readonly_fields = [
@@ -73,6 +79,10 @@ class EntryAdmin(RecordedAdmin):
     def main_result(self, entry: Entry) -> str:
         return _main_result(entry)
 
+    @admin.display(description="Set-up")
+    def setup(self, entry: Entry) -> str:
+        return _setup(entry)
+
     @admin.display(description="State", ordering="state")
     def standing(self, entry: Entry) -> str:
         return entry.standing
@@ -89,7 +99,8 @@ class EntryAdmin(RecordedAdmin):
     def rescore_error(self, entry: Any) -> str:
         return entry.submission.rescore_error or "It is being rescored."
 
-    def write(self, entry: Entry, by: User, why: str, **values: object) -> None:  # type: ignore[override]
+    @staticmethod
+    def write(entry: Entry, by: User, why: str, /, **values: object) -> None:
         if entry.pk:
             curation.edit(Entry.objects.filter(pk=entry.pk), by, why, values)
         else:
@@ -172,7 +183,7 @@ class EntryAdmin(RecordedAdmin):
         if not 1 < chosen.count() <= MOST_MERGED:
             return self.message_user(request, f"Tick 2 to {MOST_MERGED} entries to merge.", "error")
         explanation = "The others leave the table, and their addresses lead to the one that you keep."
-        fields = {"kept": kept_field(chosen, _in_words), "why": why_field(FOR_OWNERS)}
+        fields: dict[str, Any] = {"kept": kept_field(chosen, _in_words), "why": why_field(FOR_OWNERS)}
         return in_bulk(request, chosen, "Merge", curation.merge, explanation, **fields)
 
     @admin.action(description="Disqualify from a challenge")

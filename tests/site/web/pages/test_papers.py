@@ -1,10 +1,9 @@
 """The paper that an owner names is the paper that the entry cites."""
 
-from html.parser import HTMLParser
-
 import pytest
 
 from leaderboard.models import Entry, Reference
+from tests.support import forms
 from tests.support.curating import fresh
 from tests.support.making import api_of, browser_of, make_result, make_user
 
@@ -13,24 +12,6 @@ PAPER = (
     "title={Notes}, booktitle={CVPR}, pages={1--9}, year=2020}"
 )
 TAGPROP = "TagProp{}: Discriminative Metric Learning in Nearest Neighbor Models for Image Auto-Annotation"
-
-
-class Inputs(HTMLParser):
-    """What a browser would send back of a page's text inputs and menus."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.values = {}
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        attrs = dict(attrs)
-        if tag == "input" and attrs.get("type") not in ("radio", "checkbox") and "name" in attrs:
-            self.values[attrs["name"]] = attrs.get("value", "")
-        elif tag == "select":
-            self.menu = attrs["name"]
-        elif tag == "option" and "selected" in attrs:
-            self.values[self.menu] = attrs["value"]
 
 
 def publish(user, board, **fields):
@@ -42,9 +23,7 @@ def publish(user, board, **fields):
 
 def open_form(entry):
     """A function that saves the edit form, as it is now, with some fields changed."""
-    owner, address = browser_of(entry.owner), f"/entries/{entry.pk}/edit/"
-    shown = Inputs(owner.get(address).text).values
-    return lambda **changes: owner.post(address, {**shown, **changes}, follow=True)
+    return forms.open_form(browser_of(entry.owner), f"/entries/{entry.pk}/edit/")
 
 
 def paper_of(entry):

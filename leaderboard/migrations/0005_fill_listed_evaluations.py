@@ -1,11 +1,13 @@
 """Truth that was stored before it could have parts keeps its version's name, and its results their figures."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F
 from django.db.models.functions import Left
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     apps.get_model("leaderboard", "TruthVersion").objects.update(
         name=Left("sha256", 12), labels_sha256=F("sha256")
     )

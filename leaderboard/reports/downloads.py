@@ -5,11 +5,11 @@ A large board's files take a second or two to make, so each machine keeps them o
 
 import csv
 import io
-import shutil
 import tempfile
 import threading
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -43,24 +43,30 @@ def open_download(edition: Edition, name: str) -> BinaryIO:
     truth, protocol = edition.current, edition.board.protocol
     visibility = "hidden" if truth.hidden else "public"
     version = f"{truth.sha256}-{visibility}-{protocol.key}-{protocol.version}-{edition.board.synthetic}"
-    path = settings.DATA_DIR / "downloads" / str(edition.pk) / version / name
-    if not path.exists():
-        give_back_connection()
-        with _making:
-            if not path.exists():
-                _keep(path, _content(edition, name))
-    return path.open("rb")
+    path = settings.DATA_DIR / "downloads" / str(edition.pk) / f"{version}-{name}"
+    with suppress(FileNotFoundError):
+        return path.open("rb")
+    give_back_connection()
+    with _making:
+        # The request ahead in the queue may have made it.
+        with suppress(FileNotFoundError):
+            return path.open("rb")
+        content = _content(edition, name)
+        # A full disk costs time, and nothing else.
+        with suppress(OSError):
+            _keep(path, content, version)
+    return io.BytesIO(content)
 
 
-def _keep(path: Path, content: bytes) -> None:
-    """Store a file whole or not at all, in place of those of the edition's earlier versions."""
-    folder = path.parent
-    folder.mkdir(parents=True, exist_ok=True)
-    for earlier in set(folder.parent.iterdir()) - {folder}:
-        shutil.rmtree(earlier, ignore_errors=True)
-    with tempfile.NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR, delete=False) as file:
-        file.write(content)
-    Path(file.name).replace(path)
+def _keep(path: Path, content: bytes, version: str) -> None:
+    """Store a file whole or not at all, in place of those of the edition's other versions."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for other in path.parent.iterdir():
+        if not other.name.startswith(version):
+            other.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent.parent) as scratch:
+        (draft := Path(scratch, path.name)).write_bytes(content)
+        draft.replace(path)
 
 
 def _content(edition: Edition, name: str) -> bytes:

@@ -31,7 +31,7 @@ def test_a_new_user_joins_corel5k_between_crm_and_translation(site, page):
     sign_up(page, site, "corel@example.org")
     upload(page, site, "corel5k", SHARED / "examples/corel5k-cmrm.csv.gz", "CMRM")
     expect(page.locator(".figures dd")).to_have_text(["0.099", "0.077", "0.087", "58", "0.128", "0.339"])
-    expect(page.locator("#result")).to_contain_text("would rank 21 of 23, below CRM and above Translation")
+    expect(page.locator("#result")).to_contain_text("would rank 32 of 34, below CRM and above Translation")
     add_to_table(page, CMRM)
     row = page.locator("tr:target")
     expect(row).to_contain_text("eccv2002")

@@ -79,7 +79,7 @@ def _positions(job: Job) -> Catalog | None:
     """What a stored file's nameless rows and columns meant when it was uploaded."""
     if not job.rescore_truth:
         return None
-    first = TruthVersion.objects.filter(evaluations__submission=job.submission).earliest("evaluations__id")
+    first = job.submission.evaluations.only("truth").earliest("pk").truth
     return job.submission.board.protocol.catalog(load_truth(first))
 
 

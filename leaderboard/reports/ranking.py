@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Max, Min
+from django.db.models import Max, Min, Q
 from django.urls import reverse
 
 from leaderboard.core.errors import Refusal
@@ -79,10 +79,10 @@ class Ranking:
     def title(self) -> str:
         return f"Final ranking of {self.board.title}"
 
-    def _records(self, pick: type[Min | Max], **conditions: object) -> Any:
+    def _records(self, pick: type[Min | Max], *conditions: Q) -> Any:
         """For each final entry, its first or last record between closing and the ranking's moment."""
         records = self.since_closing.filter(
-            id__in=self.board.placings.values("entry_id"), history_date__lte=self.moment, **conditions
+            *conditions, id__in=self.board.placings.values("entry_id"), history_date__lte=self.moment
         )
         picked = records.order_by().values("id").annotate(record=pick("history_id")).values("record")
         return Entry.history.filter(history_id__in=picked)
@@ -90,7 +90,9 @@ class Ranking:
     @cached_property
     def _frozen(self) -> Any:
         removed = self._records(Max).filter(state__in=SET_ASIDE)
-        return self._records(Min, state=State.LISTED).exclude(id__in=removed.values("id"))
+        # Closing may first have to bring the running table up to date.
+        final = Q(state=State.LISTED) & ~Q(transition=Transition.ENTER.name)
+        return self._records(Min, final).exclude(id__in=removed.values("id"))
 
     @cached_property
     def places(self) -> list[Place]:

@@ -8,9 +8,12 @@ figures, and a `Placing` fixes its place in the final ranking.
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, FloatField, OuterRef, Q, QuerySet, TextField, Value, When
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast, NullIf
 from django.urls import reverse
 from django.utils import timezone
 
@@ -137,9 +140,10 @@ def _free_to_choose(user: User, board: Board) -> QuerySet[Participant]:
 
 def best_and_final(participant: Participant) -> tuple[Submission | None, Submission | None]:
     """The participant's best upload so far, and the one that is final. A chosen one may still be queued."""
-    [choice] = choices(participant.board, participant.user) or [None]
-    best = choice.best if choice else None
-    return best, eligible(participant.board).filter(pk=participant.final_id).first() or best
+    board = participant.board
+    ids = [choice.best for choice in _choices(board, board.participants.filter(pk=participant.pk))]
+    best = Submission.objects.filter(pk__in=ids).first()
+    return best, eligible(board).filter(pk=participant.final_id).first() or best
 
 
 def lets_list(board: Board, user: User) -> bool:
@@ -163,38 +167,33 @@ def eligible(board: Board) -> QuerySet[Submission]:
 
 @dataclass(frozen=True)
 class Choice:
-    """Of a participant's scored uploads, the best by its feedback figure, and the one that would be final."""
+    """The ids of a participant's best scored upload and of the one that would be final, and their count."""
 
     participant: Participant
-    best: Submission
-    final: Submission
+    best: UUID
+    final: UUID
     uploads: int
 
 
-def choices(board: Board, user: User | None = None) -> list[Choice]:
-    """For each participant who has a scored upload, or for `user` alone."""
-    participants = board.participants.filter(**{"user": user} if user else {}).select_related("entry")
+def _choices(board: Board, participants: QuerySet[Participant]) -> list[Choice]:
+    """For each of the participants who has a scored upload."""
     scored = eligible(board).filter(status=Submission.Status.SCORED, owner__in=participants.values("user"))
-    metric, own = board.protocol.main_metric, defaultdict(list)
-    light = scored.select_related("evaluation").only(
-        "owner", "method", "created", "evaluation__exact_metrics", "evaluation__short"
+    stored = KeyTextTransform(board.protocol.main_metric, "evaluation__exact_metrics")
+    # SQLite gives JSON's null as text.
+    figure = Cast(NullIf(stored, Value("null"), output_field=TextField()), FloatField())
+    # The best upload is the earliest with the highest figure. With no figure to go by, it is the latest.
+    ranked_by = Case(When(evaluation__short=False, then=figure))
+    best_first = scored.annotate(figure=ranked_by).order_by(
+        F("figure").desc(nulls_last=True), Case(When(figure__isnull=False, then="created")), "-created"
     )
-    for submission in light.order_by("created"):
-        own[submission.owner_id].append(submission)
-    found = []
-    for participant in participants.order_by("id"):
-        if uploads := own[participant.user_id]:
-            figures = {it: figure for it in uploads if (figure := _figure(it.evaluation, metric)) is not None}
-            # With no feedback to go by, the latest upload is the likeliest to be meant.
-            best = max(figures, key=figures.__getitem__, default=uploads[-1])
-            final = next((it for it in uploads if it.pk == participant.final_id), best)
-            found.append(Choice(participant, best, final, len(uploads)))
-    return found
-
-
-def _figure(evaluation: Evaluation | None, metric: str) -> float | None:
-    """The unrounded figure that ranks a result. One that withholds words has none."""
-    return None if not evaluation or evaluation.short else evaluation.exact_metrics[metric]
+    uploads = defaultdict(list)
+    for owner, pk in best_first.values_list("owner", "pk"):
+        uploads[owner].append(pk)
+    return [
+        Choice(it, own[0], it.final_id if it.final_id in own else own[0], len(own))
+        for it in participants.order_by("id")
+        if (own := uploads[it.user_id])
+    ]
 
 
 def catch_up() -> None:
@@ -208,12 +207,10 @@ def catch_up() -> None:
 
 
 def _behind(board: Board) -> list[Choice]:
-    """The choices that the table does not show yet."""
-
-    def is_shown(choice: Choice, entry: Entry) -> bool:
-        return entry.submission_id == choice.best.pk or not Transition.ENTER.allows(entry)
-
-    return [it for it in choices(board) if not (it.participant.entry and is_shown(it, it.participant.entry))]
+    """The choices that the table does not show yet. An entry that a curator has set aside stays as it is."""
+    participants = board.participants.filter(Q(entry=None) | Q(entry__state=Entry.State.LISTED))
+    shown = dict(participants.values_list("pk", "entry__submission"))
+    return [it for it in _choices(board, participants) if shown.get(it.participant.pk) != it.best]
 
 
 def _update_table(board: Board) -> None:
@@ -223,28 +220,32 @@ def _update_table(board: Board) -> None:
     with changing_tables():
         board.refresh_from_db()
         behind = _behind(board) if board.is_running else []
-        entries = [_entry_for(choice, choice.best) for choice in behind]
-        for is_new in (True, False):
-            alike = [entry for entry in entries if entry._state.adding == is_new]
+        entries = _entries_for(behind, [choice.best for choice in behind])
+        new, stored = [it for it in entries if not it.pk], [it for it in entries if it.pk]
+        for alike in (new, stored):
             apply(Transition.ENTER, alike, None, "Its participant's best upload")
         for choice, entry in zip(behind, entries, strict=True):
             Participant.objects.filter(pk=choice.participant.pk).update(entry=entry)
 
 
-def _entry_for(choice: Choice, submission: Submission) -> Entry:
-    """The participant's entry, turned to this upload but not saved."""
-    participant = choice.participant
-    entry = participant.entry or Entry(
-        board=participant.board,
-        origin=Entry.Origin.SCORED,
-        owner_id=participant.user_id,
-        authors=participant.name,
-    )
-    # It goes by its upload's name, unless somebody has given it another.
-    if not entry.submission or entry.method == entry.submission.method:
-        entry.method = submission.method
-    entry.submission, entry.attempts = submission, choice.uploads
-    return entry
+def _entries_for(choices: list[Choice], submission_ids: list[UUID]) -> list[Entry]:
+    """Each participant's entry, turned to the upload with that id but not saved."""
+    stored = Entry.objects.select_related("submission").in_bulk([it.participant.entry_id for it in choices])
+    submissions, entries = Submission.objects.in_bulk(submission_ids), []
+    for choice, pk in zip(choices, submission_ids, strict=True):
+        participant, submission = choice.participant, submissions[pk]
+        entry = stored.get(participant.entry_id) or Entry(
+            board_id=participant.board_id,
+            origin=Entry.Origin.SCORED,
+            owner_id=participant.user_id,
+            authors=participant.name,
+        )
+        # It goes by its upload's name, unless somebody has given it another.
+        if not entry.submission or entry.method == entry.submission.method:
+            entry.method = submission.method
+        entry.submission, entry.attempts = submission, choice.uploads
+        entries.append(entry)
+    return entries
 
 
 def _is_scoring(board: Board) -> bool:
@@ -263,10 +264,10 @@ def _close(board: Board) -> None:
         if not _is_due(board):
             return
         _update_table(board)
-        finals = choices(board)
-        Placing.objects.bulk_create(_placing(board, choice) for choice in finals)
+        choices = _choices(board, board.participants.exclude(entry=None))
+        entries = _entries_for(choices, [choice.final for choice in choices])
+        Placing.objects.bulk_create(_placings(board, entries))
         change(board, None, CLOSED, ranked=action.when)
-        entries = [_entry_for(choice, choice.final) for choice in finals]
         apply(Transition.LIST_FINAL, entries, None, CLOSED)
         # These get their place if a curator restores them.
         apply(Transition.RESCORE, [entry for entry in entries if entry.state in SET_ASIDE], None, CLOSED)
@@ -275,15 +276,16 @@ def _close(board: Board) -> None:
         apply(Transition.RESCORE, others.filter(origin=Entry.Origin.SCORED), None, CLOSED)
 
 
-def _placing(board: Board, choice: Choice) -> Placing:
-    metric, entry = board.protocol.main_metric, choice.participant.entry
-    assert entry
-    return Placing(
-        board=board,
-        entry=entry,
-        figure=_figure(choice.final.listed_evaluation, metric),
-        feedback_figure=entry.main_figure,
-    )
+def _placings(board: Board, entries: list[Entry]) -> list[Placing]:
+    """For entries that have their final upload, but still the figure that the running table showed."""
+    listed = Evaluation.objects.filter(short=False).only("exact_metrics")
+    finals = {entry.pk: entry.submission.listed_evaluation_id for entry in entries if entry.submission}
+    metric = board.protocol.main_metric
+    figures = {pk: it.exact_metrics[metric] for pk, it in listed.in_bulk(finals.values()).items()}
+    return [
+        Placing(board=board, entry=it, figure=figures.get(finals[it.pk]), feedback_figure=it.main_figure)
+        for it in entries
+    ]
 
 
 def _test_leader(board: Board) -> None:

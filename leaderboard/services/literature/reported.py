@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -15,6 +14,7 @@ from leaderboard.models.entries import SETUP
 from leaderboard.services.lifecycle import DECLINED, RETRACTED, WITHDRAWN, Transition, apply
 from leaderboard.services.references import known_keys, resolve_keys
 from scoring.protocols import PROTOCOLS
+from scoring.reading.containers.lines import open_text
 
 from .duplicates import KnownResults
 from .figures import MISSING, figures_in_words, read_figures
@@ -31,10 +31,12 @@ MOST_ROWS = 2000
 MOST_PROBLEMS = 100
 MOST_BYTES = 2**20
 
+Line = tuple[int, list[str]]
+
 
 def read_reported(content: bytes) -> list[tuple[int, Entry]]:
     """Unsaved entries with their line numbers. Raises every problem at once."""
-    header, lines = read_sheet(content, "method")
+    header, lines = _read_table(content)
     columns = _columns(header)
     if not 0 < len(lines) <= MOST_ROWS:
         raise ValidationError(
@@ -122,16 +124,13 @@ def _spelled(error: ValidationError, column: str = "") -> list[str]:
     return [f"{name}: {text}" if name else text for name, texts in by_column.items() for text in texts]
 
 
-Line = tuple[int, list[str]]
-
-
 def _lines(content: bytes) -> list[str]:
     if len(content) > MOST_BYTES:
         raise ValidationError("The file is larger than 1 MB. Import it in parts.")
-    text = content.decode(json.detect_encoding(content), errors="replace")
+    text = open_text(io.BytesIO(content)).read()
     if "\ufffd" in text or "\0" in text:
         raise ValidationError("This is not UTF-8 text. In Excel, choose Save As and “CSV UTF-8”.")
-    return io.StringIO(text, newline=None).readlines()
+    return io.StringIO(text).readlines()
 
 
 def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Line]:
@@ -150,16 +149,16 @@ def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Line]:
         ) from error
 
 
-def read_sheet(content: bytes, column: str) -> tuple[list[str], list[Line]]:
-    """The header, which is the first row that names `column`, and the numbered rows below it."""
+def _read_table(content: bytes) -> tuple[list[str], list[Line]]:
+    """The header, which is the first row that has a cell “method”, and the numbered rows below it."""
     lines = _lines(content)
     for delimiter in ",;\t|":
         for number, line in enumerate(lines):
             names = [name.strip(' "\n').lower() for name in line.split(delimiter)]
-            if len(names) > 1 and column in names:
+            if len(names) > 1 and "method" in names:
                 (_, header), *rows = _rows(lines, number, delimiter)
                 return header, [row for row in rows if row[1] != header]
-    raise ValidationError(f"No row is a header: none has a column called “{column}”.")
+    raise ValidationError("No row is a header: none has a column called “method”.")
 
 
 @dataclass(frozen=True)
@@ -187,7 +186,8 @@ def plan(content: bytes) -> list[Planned]:
     planned = []
     for line, entry in rows:
         planned.append(Planned(line, entry, duplicate=entry in known, namesake=known.has_method(entry)))
-        known.add(entry)
+        if not planned[-1].duplicate:
+            known.add(entry)
     return planned
 
 

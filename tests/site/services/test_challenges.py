@@ -1,18 +1,23 @@
 """Running and closing a challenge."""
 
 from datetime import timedelta
+from functools import partial
 
+import numpy as np
 import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from leaderboard.core.errors import Refusal
+from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, Evaluation, Placing, Submission
 from leaderboard.services import challenges, curation, entries, submissions, undo
 from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.queue import evaluation, jobs
+from scoring.synthetic import make_scores
 from tests.support.challenges import close, enter, make_challenge, pass_closing_time, ranking_of, table_of
 from tests.support.curating import fresh
-from tests.support.making import as_upload, make_entry, make_user, predictions, work_off
+from tests.support.making import as_upload, make_entry, make_result, make_user, npy, predictions, work_off
 
 
 @pytest.fixture
@@ -101,6 +106,45 @@ def test_closing_waits_for_uploads_made_in_time_and_ignores_later_ones(user, cli
     assert names(ranking_of(client, cup)["entries"]) == ["In time"]
 
 
+def test_an_upload_scored_just_before_the_lock_is_ranked_by_its_held_back_figure(
+    cup, user, client, monkeypatch
+):
+    queue(user, cup)
+    pass_closing_time(cup)
+    is_due = challenges._is_due
+
+    def scored_meanwhile(board):
+        while job := jobs.claim("test"):
+            evaluation.run(job)
+        return is_due(board)
+
+    monkeypatch.setattr(challenges, "_is_due", scored_meanwhile)
+    challenges.catch_up()
+    assert [row["part"] for row in ranking_of(client, cup)["entries"]] == ["held-back"]
+
+
+def test_an_upload_that_withholds_words_is_nobodys_best_and_gets_no_rank(cup, user, client):
+    scores = make_scores(load_truth(cup.ready_editions[0].current), skill=9)
+    withholding = npy(np.where(scores == scores.max(axis=1, keepdims=True), scores, -np.inf))
+    enter(user, cup, "Full", 0.2)
+    make_result(user, cup, withholding, "Not my best")
+    make_result(make_user(), cup, withholding, "Withholding")
+    close(cup)
+    ranks = [(row["method"], row["rank"], row["feedback_rank"]) for row in ranking_of(client, cup)["entries"]]
+    assert ranks == [("Full", 1, 1), ("Withholding", None, None)]
+
+
+def test_without_feedback_no_figure_shows_and_the_latest_upload_is_final(user, client):
+    cup = make_challenge(feedback=0)
+    enter(user, cup, "Earlier", 3)
+    enter(user, cup, "Latest", 1)
+    [row] = table_of(client, cup)
+    assert (row["method"], set(row["metrics"].values())) == ("Latest", {None})
+    close(cup)
+    [row] = ranking_of(client, cup)["entries"]
+    assert (row["method"], row["rank"], row["part"]) == ("Latest", 1, "whole")
+
+
 def test_closing_twice_changes_nothing(cup, user):
     enter(user, cup, "Only")
     close(cup)
@@ -174,12 +218,12 @@ def test_unrounded_figures_order_the_ranking_and_are_not_shown(cup, client):
 
 def test_rows_neither_come_nor_go_by_their_owners_will(cup, user):
     best, other = enter(user, cup, "Best", 3), enter(user, cup, "Other", 1)
-    for _ in ("running", "closed"):
+    for step in (challenges.catch_up, partial(close, cup)):
+        step()
         with pytest.raises(Refusal):
             entries.publish(fresh(other), user, {})
         with pytest.raises(Refusal, match="rules"):
             entries.withdraw(best.entry, user)
-        close(cup) if cup.is_running else None
     assert entries.revise(best.entry, user, {"anonymous": True}).anonymous
 
 
@@ -221,7 +265,7 @@ def test_a_final_entry_outlasts_its_owners_account(cup, user, client):
     assert [(row["method"], row["authors"]) for row in ranking_of(client, cup)["entries"]] == [("Winner", "")]
 
 
-def test_settings_cannot_reopen_a_challenge_or_give_its_held_back_figures_away(sandbox, curator, user):
+def test_settings_cannot_reopen_a_challenge_or_give_its_held_back_figures_away(curator, user):
     cup = make_challenge(closes=None)
     challenges.save_board(cup, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
     made = Action.objects.latest("pk")

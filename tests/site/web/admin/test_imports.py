@@ -5,8 +5,9 @@ from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.models import Entry
-from leaderboard.services.literature.reported import TEXT, plan, read_reported
+from leaderboard.services.literature.reported import TEXT, import_rows, plan, read_reported
 from leaderboard.services.literature.seed import PUBLISHED
+from tests.support.curating import last_change
 from tests.support.making import make_board
 
 HEADER = "board,method,ref,src,precision,recall,nzr\n"
@@ -98,3 +99,21 @@ def test_rows_go_to_the_board_of_exactly_that_slug():
     make_board("pSU")
     rows = read_reported(b"board,method,src,precision\npsu,A,li2003,0.1\npSU,A,li2003,0.1\nPsu,A,li2003,0.1")
     assert [entry.board.slug for _, entry in rows] == ["psu", "pSU", "psu"]
+
+
+def test_an_import_that_was_undone_can_be_imported_again(admin, curator):
+    [entry] = import_rows(CLEAN.encode(), curator, "Survey")
+    admin.undo(last_change(entry))
+    assert len(import_rows(CLEAN.encode(), curator, "Survey")) == 1
+
+
+def test_the_same_figures_with_another_backbone_are_another_result():
+    rows = "board,method,src,mAP,features\n" + "".join(
+        f"voc2007,ML-GCN,liu2021,94.0,{features}\n" for features in ("resnet-101", "", "Swin-L")
+    )
+    assert [row.duplicate for row in plan(rows.encode())] == [True, True, False]
+
+
+def test_headings_and_names_tell_a_metric_from_its_top_3_form():
+    [(_, entry)] = read_reported(b"board,method,src,CF1,top-3 CF1\ncoco2014,A,liu2021,78.0,74.6")
+    assert entry.printed == {"cf1": "78.0", "cf1_top3": "74.6"}

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -30,6 +31,7 @@ HEADINGS = {
 MOST_ROWS = 2000
 MOST_PROBLEMS = 100
 MOST_BYTES = 2**20
+CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x1f\x7f]")
 
 Line = tuple[int, list[str]]
 
@@ -86,7 +88,10 @@ def _named(columns: list[str], cells: list[str]) -> dict[str, str]:
 
 def reported_entry(board: Board, row: Mapping[str, str]) -> Entry:
     """An unsaved entry with a row's text, and no figures yet."""
-    text = {name: row.get(name, "") for name in TEXT} | {"method": " ".join(row.get("method", "").split())}
+    text = {name: row.get(name, "") for name in TEXT}
+    text |= {name: " ".join(text[name].split()) for name in ("method", *SETUP)}
+    # pandas writes 448.0 in a column with gaps, and the table's filter goes by the spelling.
+    text["input_size"] = text["input_size"].removesuffix(".0")
     return Entry(board=board, origin=Entry.Origin.REPORTED, **text)
 
 
@@ -130,6 +135,9 @@ def _lines(content: bytes) -> list[str]:
     text = open_text(io.BytesIO(content)).read()
     if "\ufffd" in text or "\0" in text:
         raise ValidationError("This is not UTF-8 text. In Excel, choose Save As and “CSV UTF-8”.")
+    if control := CONTROL_CHARACTER.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise ValidationError(f"Line {line} holds a control character, such as a terminal's colour code.")
     return io.StringIO(text).readlines()
 
 

@@ -85,11 +85,12 @@ def test_all_problems_are_named_at_once():
         (CLEAN.replace(",nzr", ",,nzr"), "no heading"),
         (CLEAN.replace("TagProp", '"TagProp') + CLEAN.removeprefix(HEADER), "not CSV"),
         (CLEAN.replace("σ", "é").encode("cp1252"), "CSV UTF-8"),
+        (CLEAN.replace("TagProp", "\x1b[32mTagProp"), "Line 2 holds a control character"),
         (HEADER, "0 rows"),
         ("", "No row is a header"),
         (CLEAN * 20_000, "larger than 1 MB"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_an_unclear_file_is_refused_with_its_cause(content, cause):
     assert cause in " ".join(problems(content))
@@ -112,6 +113,11 @@ def test_the_same_figures_with_another_backbone_are_another_result():
         f"voc2007,ML-GCN,liu2021,94.0,{features}\n" for features in ("resnet-101", "", "Swin-L")
     )
     assert [row.duplicate for row in plan(rows.encode())] == [True, True, False]
+
+
+def test_an_input_size_that_pandas_wrote_as_a_float_is_whole():
+    [(_, entry)] = read_reported(b"board,method,src,map,input_size\nvoc2007,A,liu2021,94.0,448.0")
+    assert entry.input_size == "448"
 
 
 def test_headings_and_names_tell_a_metric_from_its_top_3_form():

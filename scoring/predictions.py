@@ -13,26 +13,28 @@ from .benchmarks.model import Catalog, Indices, Mask
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """A sparse images × columns matrix: distinct pairs in any order. A pair that is left out scores −inf."""
+    """A sparse images × columns matrix: distinct pairs in any order."""
 
     shape: tuple[int, int]
     rows: Indices
     columns: Indices
     values: NDArray[np.floating]
+    fill: float = -np.inf
+    """The score of every pair that is left out. No value is below it."""
 
     def where(self, kept: Mask | Indices) -> "Pairs":
         """The pairs that a mask, or an array of positions, picks."""
-        return Pairs(self.shape, self.rows[kept], self.columns[kept], self.values[kept])
+        return replace(self, rows=self.rows[kept], columns=self.columns[kept], values=self.values[kept])
 
     def dense(self) -> NDArray[np.floating]:
-        matrix = np.full(self.shape, -np.inf, self.values.dtype)
+        matrix = np.full(self.shape, self.fill, self.values.dtype)
         matrix[self.rows, self.columns] = self.values
         return matrix
 
     def __getitem__(self, places: tuple[Indices, Indices]) -> NDArray[np.floating]:
         """The scores at arrays of rows and columns, as a dense matrix would give them."""
         rows, columns = places
-        return np.append(self.values, self.values.dtype.type(-np.inf))[self.find(rows, columns)]
+        return np.append(self.values, self.values.dtype.type(self.fill))[self.find(rows, columns)]
 
     def find(self, rows: Indices, columns: Indices) -> Indices:
         """Where each of the given pairs is stored, or −1."""

@@ -43,8 +43,8 @@ def visit_strips(
 
 
 def pairs_by_word(pairs: Pairs, ignored: ImagesByWord) -> tuple[Pairs, Indices]:
-    """The evaluated words' pairs above −inf, sorted by word, and where each word's begin."""
-    counted = np.isin(pairs.columns, ignored.columns, kind="table") & (pairs.values > -np.inf)
+    """The evaluated words' pairs above the fill, sorted by word, and where each word's begin."""
+    counted = np.isin(pairs.columns, ignored.columns, kind="table") & (pairs.values > pairs.fill)
     found = pairs.find(ignored.rows, ignored.columns[ignored.words])
     counted[found[found >= 0]] = False
     kept = pairs.where(pairs.order_by_column[counted[pairs.order_by_column]])

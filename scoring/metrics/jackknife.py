@@ -89,12 +89,13 @@ def map_without_each_image(
     ap, starts = average_precision(ranking), ranking.word.searchsorted(np.arange(len(relevant.columns) + 1))
     just_above, within, if_relevant = _changes_of_ap(ranking, ap, starts)
     lowest = np.minimum.reduceat(ranking.relevant_scores, relevant.starts[:-1])
-    # The images at −inf are too many to visit: all images get their change, and the others give it back.
-    if_left_out = np.where(lowest == -np.inf, within[starts[:-1]], 0)
+    # The images left out are too many to visit: all images get their change, and the others give it back.
+    lowest_is_left_out = lowest == (scores.fill if isinstance(scores, Pairs) else -np.inf)
+    if_left_out = np.where(lowest_is_left_out, within[starts[:-1]], 0)
     total = if_left_out.sum() - add_up(ignored.rows, if_left_out[ignored.words], ranking.images)
     run_changes = np.column_stack([within, just_above]) - if_left_out[ranking.word, None]
     run_lengths = np.column_stack([ranking.size, _gaps(ranking, starts)])
-    run_lengths[starts[:-1][lowest == -np.inf], 0] = 0
+    run_lengths[starts[:-1][lowest_is_left_out], 0] = 0
 
     def add_word(word: int, rows: Indices, values: NDArray[np.floating], into: Floats) -> None:
         groups, pairs = slice(*starts[word : word + 2]), slice(*relevant.starts[word : word + 2])

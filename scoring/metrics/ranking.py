@@ -43,7 +43,7 @@ def rank_relevant(scores: Scores, relevant: ImagesByWord, ignored: ImagesByWord)
     else:
         wanted, higher, at_least = _count_in_matrix(scores, relevant, ignored)
     if len(ignored.rows):
-        # They were counted as scoring −inf, and so among the images that tie for the last place.
+        # They were counted among the images that tie for the last place.
         at_least = np.minimum(at_least, (images - ignored.counts)[relevant.words])
     is_first = np.ones(len(higher) + 1, bool)
     np.not_equal(higher[1:], higher[:-1], out=is_first[1:-1])
@@ -98,7 +98,7 @@ def _count_in_matrix(scores: NDArray[np.floating], relevant: ImagesByWord, ignor
 def _count_in_pairs(scores: Pairs, relevant: ImagesByWord, ignored: ImagesByWord) -> Counts:
     wanted = scores[relevant.rows, relevant.columns[relevant.words]]
     kept, kept_starts = pairs_by_word(scores, ignored)
-    floor, every_image = (np.full(len(relevant.columns), value) for value in (-np.inf, scores.shape[0]))
+    floor, every_image = (np.full(len(relevant.columns), value) for value in (scores.fill, scores.shape[0]))
     return wanted, *_count_higher(kept.values, kept_starts, wanted, relevant.starts, floor, every_image)
 
 

@@ -1,7 +1,7 @@
 """Which words each image is given: its few best ones, or those that reach a threshold."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -121,6 +121,29 @@ class _SparseSelection(Selection):
         return choose_best(self.given, places)
 
 
+@dataclass(frozen=True, eq=False)
+class _EveryCell(Selection):
+    """All of a sparse matrix, whose pairs that are left out reach the threshold too."""
+
+    scores: Pairs
+
+    def has(self, rows: Indices, columns: Indices) -> Mask:
+        return np.ones(len(rows), bool)
+
+    @cached_property
+    def counts(self) -> Indices:
+        return np.full(self.scores.shape[1], self.scores.shape[0])
+
+    def sums(self, weights: Floats) -> Floats:
+        return np.full(self.scores.shape[0], weights.sum())
+
+    def pairs(self) -> Pairs:
+        return _stored_in_full(self.scores, self.scores.shape[1])
+
+    def best(self, places: int) -> Selection:
+        return choose_best(self.scores, places)
+
+
 def choose_best(scores: Scores, places: int) -> Choice:
     """Each image's highest scoring columns. A tie goes to the first column, and −inf is never chosen."""
     if isinstance(scores, Pairs):
@@ -133,9 +156,12 @@ def choose_best(scores: Scores, places: int) -> Choice:
 
 def select_at_least(scores: Scores, threshold: float) -> Selection:
     """The cells whose score is at least the threshold, compared exactly."""
-    if isinstance(scores, Pairs):
-        return _SparseSelection(scores.where(scores.values >= _round_up(threshold, scores.values)))
-    return _DenseSelection(scores, scores >= _round_up(threshold, scores))
+    if not isinstance(scores, Pairs):
+        return _DenseSelection(scores, scores >= _round_up(threshold, scores))
+    if scores.fill >= threshold:
+        return _EveryCell(scores)
+    given = scores.where(scores.values >= _round_up(threshold, scores.values))
+    return _SparseSelection(replace(given, fill=-np.inf))
 
 
 def add_up(places: Indices, weights: Floats, length: int) -> Floats:
@@ -175,6 +201,9 @@ def _best_in_matrix(
 
 def _best_in_pairs(pairs: Pairs, places: int) -> tuple[Indices, NDArray[np.floating]]:
     images, width = pairs.shape
+    if pairs.fill > -np.inf:
+        # Of the pairs that are left out, only those of the first columns can win a place.
+        pairs = _stored_in_full(pairs, min(places, width))
     columns = np.full((places, images), width)
     values = np.full((places, images), -np.inf, pairs.values.dtype)
     left = pairs.values.copy()
@@ -184,6 +213,18 @@ def _best_in_pairs(pairs: Pairs, places: int) -> tuple[Indices, NDArray[np.float
         np.minimum.at(first, pairs.rows[tied], pairs.columns[tied])
         left[tied[pairs.columns[tied] == first[pairs.rows[tied]]]] = -np.inf
     return columns, values
+
+
+def _stored_in_full(pairs: Pairs, first_columns: int) -> Pairs:
+    """The same matrix, with no pair of its first columns left out."""
+    rows, columns = np.indices((pairs.shape[0], first_columns)).reshape(2, -1)
+    missing = pairs.find(rows, columns) < 0
+    return replace(
+        pairs,
+        rows=np.append(pairs.rows, rows[missing]),
+        columns=np.append(pairs.columns, columns[missing]),
+        values=np.append(pairs.values, np.full(missing.sum(), pairs.fill, pairs.values.dtype)),
+    )
 
 
 def _count_true(mask: Mask, axis: int) -> Indices:

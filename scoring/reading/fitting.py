@@ -1,11 +1,12 @@
 """From a matrix or a listing to predictions in a catalog's order."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..benchmarks.model import Catalog, Indices
-from ..predictions import Kind, Pairs, Predictions
+from ..predictions import Kind, Pairs, Predictions, Scores
 from .expected import widths, wrong_shape
 from .headings import heads_lower_is_better, heads_scores
 from .matching import Axis, Findings, Mismatch, repeats
@@ -54,7 +55,8 @@ def fit_matrix(matrix: Matrix, catalog: Catalog, positions: Catalog, findings: F
     if _is_zero_one(values):
         predictions = _sets(catalog, rows, columns, *values.nonzero(), notices)
     else:
-        scores = _arrange(_as_floats(values), rows, columns, (len(images), len(words)))
+        arrange = _arrange if isinstance(values, np.ndarray) else _arrange_sparse
+        scores = arrange(values, rows, columns, (len(images), len(words)))
         predictions = Predictions(catalog, scores, notices=notices)
     return replace(
         predictions, nameless_rows=matrix.images.names is None, nameless_columns=matrix.words.names is None
@@ -198,8 +200,10 @@ def _pairs(catalog: Catalog, rows: np.ndarray, columns: np.ndarray, values: np.n
 
 
 def _is_zero_one(values: np.ndarray) -> bool:
+    if values.dtype == bool or not isinstance(values, np.ndarray):
+        return values.dtype == bool
     parts = (values[:1], values)  # the first row nearly always settles it
-    return values.dtype == bool or all(((part == 0) | (part == 1)).all() for part in parts)
+    return all(((part == 0) | (part == 1)).all() for part in parts)
 
 
 def _reduced_vocabulary(catalog: Catalog, columns: Indices) -> tuple[str, ...]:
@@ -232,6 +236,7 @@ def _as_floats(values: np.ndarray) -> np.ndarray:
 
 def _arrange(values: np.ndarray, rows: Indices, columns: Indices, shape: tuple[int, int]) -> np.ndarray:
     """The matrix in official order, given the official index of each row (negative to drop it) and column."""
+    values = _as_floats(values)
     if np.array_equal(rows, np.arange(shape[0])) and np.array_equal(columns, np.arange(shape[1])):
         return values
     sources = np.full(shape[1], -1)
@@ -244,3 +249,12 @@ def _arrange(values: np.ndarray, rows: Indices, columns: Indices, shape: tuple[i
         block[:, left_out] = -np.inf
         scores[rows[start : start + step]] = block
     return scores[:-1]
+
+
+def _arrange_sparse(values: Any, rows: Indices, columns: Indices, shape: tuple[int, int]) -> Scores:
+    """The same for a SciPy matrix, whose empty entries score 0."""
+    if len(columns) < shape[1]:
+        return _arrange(values.toarray(), rows, columns, shape)  # the words that it lacks score below those
+    cells = values.tocoo()
+    pairs = Pairs(shape, rows[cells.row], columns[cells.col], _as_floats(cells.data), fill=0)
+    return pairs.where(pairs.rows >= 0)

@@ -63,7 +63,7 @@ class Column:
 class Table:
     numbers: np.ndarray
     """Rows × the columns that are not text, NaN where a cell is no number. Numeric ids may be among them.
-    A matrix of zeros and ones may be a SciPy sparse array."""
+    A matrix of zeros and ones, or of scores from 0 up, may be a SciPy sparse array."""
     texts: Mapping[int, Column] = field(default_factory=dict)
     """The other columns, by their position in the whole table."""
     header: Sequence[str] | None = None

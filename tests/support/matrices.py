@@ -43,11 +43,11 @@ def exact_ap(hits):
     return sum(precisions) / len(precisions)
 
 
-def as_pairs(scores, seed=0):
-    """The matrix's cells above −inf as sparse pairs, in a shuffled order."""
-    rows, columns = np.nonzero(scores > -np.inf)
-    order = np.random.default_rng(seed).permutation(len(rows))
-    return Pairs(scores.shape, rows, columns, scores[rows, columns]).where(order)
+def as_pairs(scores, fill=-np.inf):
+    """The matrix's cells above `fill` as sparse pairs, in a shuffled order."""
+    rows, columns = np.nonzero(scores > fill)
+    order = np.random.default_rng(0).permutation(len(rows))
+    return Pairs(scores.shape, rows, columns, scores[rows, columns], fill).where(order)
 
 
 def score_as_read(benchmark, scores, protocol="annotation", kind=Kind.SCORES, **options):

@@ -41,13 +41,18 @@ def _from_sparse(sparse: Any, expected: Expected) -> Table:
     sparse.sum_duplicates()
     if sparse.ndim == 2 and np.isin(sparse.data, (0, 1)).all():
         return Table(sparse.astype(bool))
-    expected.limits.check_shape(*sparse.shape, value_bytes=sparse.dtype.itemsize)
-    table = from_array(sparse.toarray(), expected)
-    if 2 * sparse.nnz < table.numbers.size and table.numbers.min() < 0:
-        raise InputError(
-            "The sparse matrix has negative scores, so its empty entries could mean 0, which beats them, or "
-            "that the pair is left out. Save a full matrix, with -inf for the pairs left out."
-        )
+    # It can stay sparse if nothing scores below its empty entries, as a word without a column would.
+    widest = max((len(catalog.columns) for catalog in expected.catalogs), default=None)
+    if sparse.ndim == 2 and widest in sparse.shape and sparse.dtype.kind in "iuf" and sparse.data.min() >= 0:
+        table = Table(sparse)
+    else:
+        expected.limits.check_shape(*sparse.shape, value_bytes=sparse.dtype.itemsize)
+        table = from_array(sparse.toarray(), expected)
+        if 2 * sparse.nnz < table.numbers.size and table.numbers.min() < 0:
+            raise InputError(
+                "The sparse matrix has negative scores, so its empty entries could mean 0, which beats them, "
+                "or that the pair is left out. Save a full matrix, with -inf for the pairs left out."
+            )
     return replace(table, notices=("The matrix is sparse; the entries that it does not store score 0.",))
 
 

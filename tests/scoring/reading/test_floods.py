@@ -52,8 +52,8 @@ def test_a_few_words_for_each_image_stay_sparse(path, write):
         "npy": lambda file: np.lib.format.write_array_header_1_0(
             file, {"descr": "<f4", "fortran_order": False, "shape": (125_000, 20_000)}
         ),
-        "sparse scores": lambda file: sparse.save_npz(
-            file, sparse.coo_array(([0.5], ([0], [0])), (125_000, 20_000))
+        "sparse scores that must be made dense": lambda file: sparse.save_npz(
+            file, sparse.coo_array(([0.5], ([0], [0])), (125_000, 19_000))
         ),
         "the start of a csv": lambda file: lines([[0.5] * 20_000] * 40),
     }

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Case, Exists, F, FloatField, OuterRef, Q, QuerySet, TextField, Value, When
 from django.db.models.fields.json import KeyTextTransform
@@ -92,7 +93,7 @@ def require_admission(user: User, board: Board, now: datetime) -> None:
         raise Refusal(f"{board} opens at {in_words(board.opens)}.", "closed")
     _require_not_over(board, now)
     if board.rules and not participant_of(user, board):
-        address = reverse("challenge_rules", args=[board.slug])
+        address = settings.SITE_URL + reverse("challenge_rules", args=[board.slug])
         raise Refusal(f"Accept the rules of {board} first, at {address}.", "rules", 403)
     if not has_closed(board, now) and uploads_left(user, board) == 0:
         raise Refusal(f"You have used all {board.upload_cap} uploads that {board} allows.", "quota", 429)
@@ -143,7 +144,7 @@ def best_and_final(participant: Participant) -> tuple[Submission | None, Submiss
     board = participant.board
     ids = [choice.best for choice in _choices(board, board.participants.filter(pk=participant.pk))]
     best = Submission.objects.filter(pk__in=ids).first()
-    return best, eligible(board).filter(pk=participant.final_id).first() or best
+    return best, eligible(board).filter(pk__in=[participant.final_id]).first() or best
 
 
 def lets_list(board: Board, user: User) -> bool:
@@ -294,11 +295,12 @@ def _test_leader(board: Board) -> None:
     first = list(board.placings.filter(Exists(listed)).exclude(figure=None)[: RIVALS + 1])
     if not first or first[0].tests is not None:
         return
-    leader, *rivals = (placing.entry.evaluation for placing in first)
+    leader, *rivals = (placing.entry for placing in first)
     tests = {}
-    for placing, rival in zip(first[1:], rivals, strict=True):
-        for verdicts in released_verdicts(board.protocol_key, [leader, rival]).values():
+    for rival in rivals:
+        pair = [entry.evaluation for entry in (leader, rival) if entry.evaluation]
+        for verdicts in released_verdicts(board.protocol_key, pair).values():
             if verdict := verdicts.get(board.protocol.main_metric):
-                tests[placing.entry_id] = verdict.significant
+                tests[rival.pk] = verdict.significant
     with changing_tables():
         Placing.objects.filter(pk=first[0].pk, tests__isnull=True).update(tests=tests)

@@ -156,7 +156,10 @@ def _is_usable(key: str) -> bool:
 
 def duplicated() -> list[int]:
     """The ids of the references that may be the same paper as another."""
-    references = list(current_references())
+    cited = {key for entry in Entry.objects.values("ref", "src", "proposed") for key in cited_keys(entry)}
+    # A researcher's paper that nothing cites is the version before a correction, which needs no merging.
+    trusted = {None, *User.objects.curators().values_list("pk", flat=True)}
+    references = [it for it in current_references() if it.key in cited or it.added_by_id in trusted]
     likely = LikelyDuplicates(references)
     return [reference.pk for reference in references if likely.of(reference)]
 

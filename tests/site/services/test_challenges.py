@@ -145,6 +145,14 @@ def test_without_feedback_no_figure_shows_and_the_latest_upload_is_final(user, c
     assert (row["method"], row["rank"], row["part"]) == ("Latest", 1, "whole")
 
 
+def test_each_participant_is_told_of_the_closing(cup, user, mailoutbox, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        enter(user, cup, "Only")
+        close(cup)
+    [letter] = mailoutbox
+    assert (letter.to, "The challenge has closed" in letter.body) == ([user.email], True)
+
+
 def test_closing_twice_changes_nothing(cup, user):
     enter(user, cup, "Only")
     close(cup)

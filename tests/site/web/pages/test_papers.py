@@ -3,6 +3,7 @@
 import pytest
 
 from leaderboard.models import Entry, Reference
+from leaderboard.services.references import duplicated
 from tests.support import forms
 from tests.support.curating import fresh
 from tests.support.making import api_of, browser_of, make_result, make_user
@@ -82,6 +83,7 @@ def test_each_correction_holds_and_keeps_the_rest_of_the_paper(user, sandbox):
             first.kind,
         )
     assert paper == first
+    assert duplicated() == []
 
 
 def test_pasted_bibtex_replaces_the_paper_that_the_fields_show(user, sandbox):

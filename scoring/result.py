@@ -43,6 +43,11 @@ class Result:
         """The statistics to store: small arrays from which the metrics, intervals and paired tests follow."""
         return self._measured.statistics | self._measured.resampling_statistics()
 
+    @property
+    def units_are_ready(self) -> bool:
+        """False if asking for `units` starts a computation, which may take longer than the score did."""
+        return self._measured.resampling_statistics is dict
+
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float] | None]:
         """A seeded 95% bootstrap interval for each metric."""

@@ -8,21 +8,25 @@ board's metrics get out, rounded, and tables are ordered by those rounded values
 """
 
 import io
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+from django.db.models.functions import Now
 
-from leaderboard.models import Entry, Evaluation, Part, Submission, TruthVersion
+from leaderboard.models import Entry, Evaluation, Job, Part, Submission, TruthVersion
 from scoring.metrics.chance import PUBLISHED_DECIMALS
 from scoring.uncertainty import Difference, paired_test
 
 from .memo import Memo
+from .pool import give_back_connection
 
 # The notice about chance compares at this precision too, or it would tell more than the metrics do.
 HIDDEN_DECIMALS = PUBLISHED_DECIMALS
+STATISTICS_SECONDS = 10
 
 PART_SENTENCES: dict[str, str] = {
     Part.WHOLE: "These figures come from all the test images.",
@@ -98,7 +102,9 @@ def _rounded(metrics: dict[str, float | None]) -> dict[str, float | None]:
 
 def released_detail(evaluation: Evaluation) -> Detail | None:
     """What lies beneath the metrics, where the truth is public."""
-    return None if evaluation.truth.hidden else Detail(_statistics(evaluation), evaluation.retrieval)
+    if evaluation.truth.hidden or not _has_statistics(evaluation):
+        return None
+    return Detail(_statistics(evaluation), evaluation.retrieval)
 
 
 def released_verdicts(
@@ -111,7 +117,7 @@ def released_verdicts(
     listed = set(
         Entry.objects.listed().filter(evaluation__in=evaluations).values_list("evaluation", flat=True)
     )
-    testable = [it for it in evaluations if it.pk in listed or not it.truth.hidden]
+    testable = [it for it in evaluations if (it.pk in listed or not it.truth.hidden) and _has_statistics(it)]
     return {
         (a.pk, b.pk): {
             key: Verdict(test.significant, None if a.truth.hidden else test.p_value)
@@ -132,6 +138,23 @@ def _paired_test(protocol_key: str, a: Evaluation, b: Evaluation) -> dict[str, D
 def public_notices(entry: Entry) -> list[str]:
     """A notice may quote a name from inside the file, such as an array's, which could unmask its author."""
     return entry.evaluation.notices if entry.evaluation and not entry.anonymous else []
+
+
+def _has_statistics(evaluation: Evaluation) -> bool:
+    """Waits for them while the job that has just stored the score is still at work."""
+    deadline = time.monotonic() + STATISTICS_SECONDS
+    at_work = Job.objects.filter(submission=evaluation.submission_id, lease_until__gt=Now()).exclude(
+        worker=""
+    )
+    while not evaluation.statistics:
+        # Asked before the statistics are read, since the job ends as it stores them.
+        will_come = at_work.exists() and time.monotonic() < deadline
+        evaluation.refresh_from_db(fields=["statistics"])
+        if evaluation.statistics or not will_come:
+            break
+        give_back_connection()
+        time.sleep(0.02)
+    return bool(evaluation.statistics)
 
 
 def _statistics(evaluation: Evaluation) -> dict[str, np.ndarray]:

@@ -100,6 +100,7 @@ class Evaluation(models.Model):
     sha256 = models.CharField("file's SHA-256", max_length=64)
     exact_metrics = models.JSONField()
     retrieval = models.JSONField(null=True)
+    # Under some protocols it is empty for a moment, since the score does not wait for it.
     statistics = models.BinaryField(help_text="Per-word or per-image values, as .npz.")
     notices = models.JSONField()
     short = models.BooleanField(help_text="The file withholds words, so its row gets no rank.")

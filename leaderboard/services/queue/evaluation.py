@@ -5,6 +5,8 @@ import logging
 import traceback
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from django.conf import settings
@@ -15,7 +17,7 @@ import scoring
 from leaderboard.core.disclosure import listed_part, private_part
 from leaderboard.core.storage import StorageUnavailable, local_copy
 from leaderboard.core.truth_store import load_truth
-from leaderboard.models import Edition, Evaluation, Job, Part, Submission, TruthVersion
+from leaderboard.models import Edition, Job, Part, Submission, TruthVersion
 from scoring.benchmarks.model import Catalog
 from scoring.errors import PredictionError, UnclearEdition
 from scoring.reading import nearly_fitting, read_predictions
@@ -56,12 +58,20 @@ def _attempt(job: Job) -> None:
         _end_without_result(job, Submission.Status.FAILED, GAVE_UP)
         return
     try:
-        with leases.keeping_lease(job):
-            evaluations, file_notices = _evaluate(job)
+        with leases.keeping_lease(job), local_copy(job.submission.path) as path:
+            truth, results = _score(job, path)
+            # The owner sees the score while what intervals need is still being computed.
+            if not job.rescore_truth and not all(result.units_are_ready for result in results.values()):
+                with transaction.atomic():
+                    if leases.held(job).select_for_update().first():
+                        _store(job, truth, results, dict.fromkeys(results, b""))
+            statistics = {part: _packed(result.units) for part, result in results.items()}
     except PredictionError as error:
         _end_without_result(job, Submission.Status.REJECTED, str(error), isinstance(error, UnclearEdition))
-    else:
-        _end_with(job, evaluations, file_notices)
+        return
+    with transaction.atomic():
+        if jobs.finish(job):
+            _store(job, truth, results, statistics)
 
 
 def _candidates(job: Job) -> list[TruthVersion]:
@@ -83,29 +93,23 @@ def _positions(job: Job) -> Catalog | None:
     return job.submission.board.protocol.catalog(load_truth(first))
 
 
-def _evaluate(job: Job) -> tuple[list[Evaluation], list[str]]:
-    """An evaluation for each part of the truth, and the notices that depend on no label."""
+def _score(job: Job, path: Path) -> tuple[TruthVersion, dict[str, scoring.Result]]:
+    """The truth that the file is for, and a result for each of its parts."""
     submission, protocol = job.submission, job.submission.board.protocol
     benchmarks = {truth: load_truth(truth) for truth in _candidates(job)}
     truths = {protocol.catalog(benchmark): truth for truth, benchmark in benchmarks.items()}
-    with local_copy(submission.path) as path:
-        predictions = read_predictions(
-            path, *truths, positions=_positions(job), memory=settings.JOB_MEGABYTES * 2**20
-        )
-        truth = truths[predictions.catalog]
-        parts = [Part.FEEDBACK, Part.HELD_BACK] if truth.feedback_images else [Part.WHOLE]
-        results = {
-            part: scoring.score(
-                benchmarks[truth], predictions, protocol.key, threshold=submission.threshold, part=part
-            )
-            for part in parts
-        }
-        result = results[parts[0]]
-        # Under hidden truth this refusal would tell of the labels, and at no cost to the quota.
-        if not truth.hidden and result.at_chance and (nearly := nearly_fitting(predictions, truths)):
-            raise _doubt_of_edition(truth, [truths[catalog] for catalog in nearly])
-        evaluations = [_evaluation(submission, truth, part, result) for part, result in results.items()]
-    return evaluations, result.file_notices
+    memory = settings.JOB_MEGABYTES * 2**20
+    predictions = read_predictions(path, *truths, positions=_positions(job), memory=memory)
+    truth = truths[predictions.catalog]
+    score = partial(
+        scoring.score, benchmarks[truth], predictions, protocol.key, threshold=submission.threshold
+    )
+    parts = [Part.FEEDBACK, Part.HELD_BACK] if truth.feedback_images else [Part.WHOLE]
+    results: dict[str, scoring.Result] = {part: score(part=part) for part in parts}
+    # Under hidden truth this refusal would tell of the labels, and at no cost to the quota.
+    if not truth.hidden and results[Part.WHOLE].at_chance and (nearly := nearly_fitting(predictions, truths)):
+        raise _doubt_of_edition(truth, [truths[catalog] for catalog in nearly])
+    return truth, results
 
 
 def _doubt_of_edition(fitting: TruthVersion, nearly: list[TruthVersion]) -> UnclearEdition:
@@ -117,40 +121,42 @@ def _doubt_of_edition(fitting: TruthVersion, nearly: list[TruthVersion]) -> Uncl
     )
 
 
-def _evaluation(submission: Submission, truth: TruthVersion, part: str, result: scoring.Result) -> Evaluation:
-    np.savez(statistics := io.BytesIO(), allow_pickle=False, **result.units)
-    return Evaluation(
-        submission=submission,
-        truth=truth,
-        scorer_version=submission.board.protocol.version,
-        part=part,
-        threshold=result.threshold,
-        sha256=submission.sha256,
-        exact_metrics=result.metrics,
-        retrieval=None if truth.hidden else result.retrieval,
-        statistics=statistics.getvalue(),
-        notices=result.notices,
-        short=result.short,
-    )
+def _packed(units: dict[str, np.ndarray]) -> bytes:
+    np.savez(file := io.BytesIO(), allow_pickle=False, **units)
+    return file.getvalue()
 
 
-@transaction.atomic
-def _end_with(job: Job, evaluations: list[Evaluation], file_notices: list[str]) -> None:
-    if not jobs.finish(job):
-        return
-    by_part = {evaluation.part: evaluation for evaluation in Evaluation.objects.bulk_create(evaluations)}
-    truth = evaluations[0].truth
+def _store(
+    job: Job, truth: TruthVersion, results: dict[str, scoring.Result], statistics: dict[str, bytes]
+) -> None:
+    """Save an evaluation for each part. Those that are there already only get their statistics."""
+    submission, saved = job.submission, {}
+    for part, result in results.items():
+        saved[part], _ = submission.evaluations.update_or_create(
+            truth=truth,
+            scorer_version=submission.board.protocol.version,
+            part=part,
+            defaults={"statistics": statistics[part]},
+            create_defaults={
+                "statistics": statistics[part],
+                "sha256": submission.sha256,
+                "threshold": result.threshold,
+                "exact_metrics": result.metrics,
+                "retrieval": None if truth.hidden else result.retrieval,
+                "notices": result.notices,
+                "short": result.short,
+            },
+        )
     if truth.feedback_images and not truth.gave_feedback:
         TruthVersion.objects.filter(pk=truth.pk).update(gave_feedback=True)
-    if not job.rescore_truth:
-        _settle(
-            job,
-            Submission.Status.SCORED,
-            edition=truth.edition_id,
-            notices=file_notices,
-            evaluation=by_part.get(private_part(truth)),
-            listed_evaluation=by_part[listed_part(truth)],
-        )
+    _settle(
+        job,
+        Submission.Status.SCORED,
+        edition=truth.edition_id,
+        notices=results[listed_part(truth)].file_notices,
+        evaluation=saved.get(private_part(truth)),
+        listed_evaluation=saved[listed_part(truth)],
+    )
 
 
 @transaction.atomic
@@ -163,5 +169,7 @@ def _end_without_result(job: Job, status: str, error: str, needs_edition: bool =
 
 
 def _settle(job: Job, status: str, **values: object) -> None:
-    Submission.objects.filter(pk=job.submission_id).update(status=status, finished=timezone.now(), **values)
-    logger.info("submission=%s %s on try %d", job.submission_id, status, job.tries)
+    """Give a submission its outcome, unless it has one, as it does when it is being rescored."""
+    pending = Submission.objects.filter(pk=job.submission_id, status__in=Submission.PENDING)
+    if pending.update(status=status, finished=timezone.now(), **values):
+        logger.info("submission=%s %s on try %d", job.submission_id, status, job.tries)

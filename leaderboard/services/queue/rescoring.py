@@ -38,11 +38,11 @@ def _outdated() -> list[Edition]:
 
 
 def awaited_uploads(edition: Edition) -> QuerySet[Submission]:
-    """Uploads that may be for this edition and are not yet scored.
+    """Uploads that may be for this edition and whose first job has not ended.
 
     Its truth does not change before they are, since it says what their nameless rows and columns mean.
     """
-    pending = Submission.objects.filter(job__isnull=False, status__in=Submission.PENDING)
+    pending = Submission.objects.filter(job__isnull=False, job__rescore_truth=None)
     return pending.filter(Q(edition=edition) | Q(edition=None), board=edition.board_id)
 
 

@@ -53,6 +53,8 @@ def _detail(evaluation: Evaluation | None, *, scored: bool) -> ResultDetail:
     if not scored:
         raise Refusal("Only a result that was scored here has figures beneath its metrics.")
     if not (evaluation and (detail := result_detail(evaluation))):
+        if evaluation and not evaluation.truth.hidden:
+            raise Refusal("These figures have not been computed. If the score is new, ask again in a minute.")
         raise Refusal(
             "This board's truth is hidden, so only its rounded metrics are given.", "hidden_truth", 403
         )

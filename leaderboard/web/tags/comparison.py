@@ -27,7 +27,7 @@ FEWEST_ROWS_TO_DRAW = 5
 @register.inclusion_tag("analysis/_detail.html", takes_context=True)
 def result_detail(context: Any, evaluation: Evaluation) -> dict[str, object]:
     if not (found := detail.result_detail(evaluation)):
-        return {}
+        return {"missing": not evaluation.truth.hidden}
     protocol, request = context["board"].protocol, context["request"]
     share, view = protocol.metric(protocol.main_metric), [request.GET.get(it, "") for it in ("sort", "page")]
     return {

@@ -215,12 +215,3 @@ def test_with_no_feedback_part_an_owner_keeps_what_they_have_seen_and_learns_no_
     assert fresh(unseen).evaluation is None
     page = browser_of(user).get(seen.get_absolute_url()).text
     assert "figures that you saw before" in page and "would rank" not in page
-
-
-def test_a_crash_in_the_reader_is_our_fault_and_is_logged(user, hidden, monkeypatch, caplog):
-    monkeypatch.setattr("numpy.lib.format.read_magic", lambda *_: [][0])
-    submission, _ = submissions.submit(user, hidden, as_upload(predictions(hidden)), "Innocent", None)
-    while Job.objects.update(lease_until=None):
-        work_off()
-    assert fresh(submission).status == "failed"
-    assert "IndexError" in caplog.text

@@ -6,11 +6,11 @@ from django.utils.deprecation import MiddlewareMixin
 
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Edition
+from scoring.reading.limits import MAX_LABEL_FILE_BYTES
 
 from .errors import explain_outage, refuse, wrong_method
 
 FORM_BYTES = 2**20
-CURATOR_FORM_BYTES = 256 * 2**20
 UPLOAD_VIEWS = {"submit", "api:submit"}
 
 
@@ -20,7 +20,7 @@ def body_limit(request: HttpRequest) -> int:
         # The board is named inside the body, so here only the roomiest board's limit can apply.
         editions = Edition.objects.with_truth()
         return FORM_BYTES + max((edition.max_upload_bytes for edition in editions), default=0)
-    return CURATOR_FORM_BYTES if request.user.is_staff else FORM_BYTES
+    return FORM_BYTES + (MAX_LABEL_FILE_BYTES if request.user.is_staff else 0)
 
 
 class RequestGuard(MiddlewareMixin):

@@ -21,6 +21,7 @@ from leaderboard.models import Job, Submission, User
 from leaderboard.ops import housekeeping
 from leaderboard.services import submissions
 from leaderboard.services.queue import evaluation, jobs, leases, presence
+from scoring.reading.limits import MAX_LABEL_FILE_BYTES
 from tests.support.making import api_of, as_upload, browser_of, make_result, predictions, work_off
 
 DAY = 24 * 3600
@@ -218,3 +219,11 @@ def test_crawlers_are_kept_to_the_plain_pages(client):
         "/compare/",
     ]
     assert not any(map(is_open, costly))
+
+
+def test_only_a_curator_may_send_a_file_of_labels_and_none_past_the_readers_limit(user, curator):
+    def status(sender, size):
+        return browser_of(sender).get("/admin/truth/psu/", CONTENT_LENGTH=str(size)).status_code
+
+    limit = MAX_LABEL_FILE_BYTES
+    assert [status(curator, limit), status(curator, 2 * limit), status(user, limit)] == [200, 413, 413]

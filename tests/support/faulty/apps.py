@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from contextlib import contextmanager
 
 from django.apps import AppConfig
 from django.conf import settings
@@ -39,12 +40,16 @@ class Faults(AppConfig):
     name = "tests.support.faulty"
 
     def ready(self):
-        from leaderboard.services.queue import evaluation
+        from leaderboard.models import Job
+        from leaderboard.services.queue import leases
 
-        evaluate = evaluation._evaluate
+        keeping_lease = leases.keeping_lease
 
-        def misbehave(job):
-            FAULTS.get(job.submission.method, lambda _: None)(job.submission)
-            return evaluate(job)
+        @contextmanager
+        def misbehaving(work):
+            with keeping_lease(work):
+                if isinstance(work, Job):
+                    FAULTS.get(work.submission.method, lambda _: None)(work.submission)
+                yield
 
-        evaluation._evaluate = misbehave
+        leases.keeping_lease = misbehaving

@@ -22,6 +22,7 @@ def group_records(apps: Any, _: object) -> None:
         (*row, name) for name, history in histories.items() for row in history.values_list(*columns)
     )
     groups: list[Any] = []
+    members: dict[Any, int]
     last = None
     for when, pk, row, by, why, name in records:
         action, members = groups[-1] if groups else (None, {})

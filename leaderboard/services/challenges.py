@@ -273,7 +273,7 @@ def _close(board: Board) -> None:
         # These get their place if a curator restores them.
         apply(Transition.RESCORE, [entry for entry in entries if entry.state in SET_ASIDE], None, CLOSED)
         others = Entry.objects.filter(board=board, placing=None)
-        apply(Transition.WITHDRAW, others.filter(participant__isnull=False), None, "It has no valid upload")
+        apply(Transition.LEAVE_OUT, others.filter(participant__isnull=False), None, "It has no valid upload")
         apply(Transition.RESCORE, others.filter(origin=Entry.Origin.SCORED), None, CLOSED)
 
 

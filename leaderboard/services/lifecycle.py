@@ -57,6 +57,7 @@ class Transition(Enum):
 
     ENTER =           "Entered a challenge",  SITE,    {NEW, LISTED},          LISTED,       False
     LIST_FINAL =      "Listed as final",      SITE,    IN_PLAY | NOT_OFFERED,  LISTED,       True
+    LEAVE_OUT =       "Left out at closing",  SITE,    IN_PLAY,                WITHDRAWN,    False
     RESCORE =         "Rescored",             SITE,    ANY,                    None,         False
     UPDATE_PAPERS =   "References updated",   SITE,    ANY,                    None,         False
     FORGET_OWNER =    "Owner forgotten",      SITE,    ANY,                    None,         False

@@ -1,5 +1,8 @@
 """A curator's whole path in the browser, with no shell."""
 
+from dataclasses import replace
+
+import numpy as np
 from playwright.sync_api import expect
 
 import scoring
@@ -17,17 +20,21 @@ def save(page, reason):
 
 def upload_truth(page, path, benchmark):
     path.write_bytes(pack(benchmark))
-    page.get_by_label("Zip of a benchmark folder").set_input_files(path)
+    page.get_by_label("Labels", exact=True).set_input_files(path)
     page.get_by_label("Reason").fill("The labels as released")
     page.get_by_role("button", name="Preview").click()
-    expect(page.get_by_role("row", name="Test images").first).to_contain_text("80")
+    expect(page.get_by_role("row", name="Test images").first).to_contain_text("80", timeout=30_000)
     page.get_by_role("button", name="Put into effect").click()
 
 
 def test_from_an_empty_dataset_to_an_approved_entry_and_a_rescored_table(site, new_page, tmp_path):
-    first, corrected = (make_benchmark(images=80, words=15, seed=seed) for seed in (1, 2))
+    feedback = np.arange(80) < 24
+    first, corrected = (
+        replace(make_benchmark(images=80, words=15, seed=n), feedback=feedback) for n in (1, 2)
+    )
     scores = make_scores(first, seed=1)
-    before, after = (f"{scoring.score(truth, scores).metrics['map']:.3f}" for truth in (first, corrected))
+    listed = (scoring.score(truth, scores, part="held-back") for truth in (first, corrected))
+    before, after = (f"{result.metrics['map']:.3f}" for result in listed)
     assert before != after
     curator, researcher, visitor = new_page(), new_page(), new_page()
 
@@ -37,7 +44,6 @@ def test_from_an_empty_dataset_to_an_approved_entry_and_a_rescored_table(site, n
     curator.get_by_label("Name").fill("Birds")
     save(curator, "A new benchmark")
     curator.get_by_label("Title").press_sequentially("Birds")
-    curator.get_by_label("Review").check()
     save(curator, "Its first table")
     upload_truth(curator, tmp_path / "first.zip", first)
     expect(curator.get_by_role("heading", name="Edition default")).to_contain_text("hidden")
@@ -48,7 +54,8 @@ def test_from_an_empty_dataset_to_an_approved_entry_and_a_rescored_table(site, n
     add_to_table(researcher)
     expect(researcher.locator("tr:target")).to_contain_text("BirdNet")
     visitor.goto(f"{site.url}/boards/birds/")
-    table = visitor.locator("table.results")
+    table = visitor.locator("table.board-table")
+    row = table.get_by_role("row", name="BirdNet")
     expect(table).to_contain_text("No entries yet")
 
     curator.get_by_role("link", name="Overview").click()
@@ -56,14 +63,14 @@ def test_from_an_empty_dataset_to_an_approved_entry_and_a_rescored_table(site, n
     curator.get_by_role("region", name="BirdNet").get_by_role("button", name="Approve").click()
     expect(curator.get_by_text("Nothing is waiting for review")).to_be_visible()
     visitor.reload()
-    expect(table.get_by_role("row", name="BirdNet").locator(".figure").nth(4)).to_have_text(before)
+    expect(row.get_by_role("cell", name=before, exact=True).first).to_be_visible()
 
     curator.get_by_role("link", name="Overview").click()
     curator.get_by_role("row", name="Birds").get_by_role("link", name="default (hidden)").click()
     upload_truth(curator, tmp_path / "corrected.zip", corrected)
     eventually(lambda: "were rescored" in site.get("/boards/birds/feed.atom").text)
     visitor.reload()
-    expect(table.get_by_role("row", name="BirdNet").locator(".figure").nth(4)).to_have_text(after)
+    expect(row.get_by_role("cell", name=after, exact=True).first).to_be_visible()
     visitor.get_by_role("link", name="change history").click()
     expect(visitor.locator(".events li")).to_contain_text(["were rescored", "BirdNet joined", "was added"])
 

@@ -75,7 +75,7 @@ class EntryRecord(Record):
 
 
 class Entry(models.Model):
-    """A table row. Write it through `services.lifecycle`, and show it through `reports.rows.Row`."""
+    """A table row. Write it through `services.lifecycle`, and show it through `reports.tables.rows.Row`."""
 
     class Origin(models.TextChoices):
         REPORTED = "reported", "reported"

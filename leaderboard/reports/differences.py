@@ -11,7 +11,7 @@ from leaderboard.models import Board, Entry, Reference
 from leaderboard.services.literature.figures import figures_in_words
 from leaderboard.services.references import cited_keys
 
-from .snapshot import PRESENT
+from .tables.snapshot import PRESENT
 
 LABELS = {
     "printed": "Figures",

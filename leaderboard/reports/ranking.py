@@ -21,13 +21,13 @@ from leaderboard.services.challenges import in_words
 from leaderboard.services.lifecycle import SET_ASIDE, Transition
 from scoring.protocols import Metric
 
-from .columns import filled_metrics
 from .exports.citation import Citation
 from .exports.layout import Layout
 from .exports.sheet import BoardRows, Sheet, TextColumn
-from .rows import Row, rows_for
-from .snapshot import Snapshot
-from .table_query import TableQuery, as_of_text
+from .tables.columns import filled_metrics
+from .tables.query import TableQuery, as_of_text
+from .tables.rows import Row, rows_for
+from .tables.snapshot import Snapshot
 
 State = Entry.State
 VERDICTS = (Transition.DISQUALIFY, Transition.HIDE, Transition.MERGE, Transition.RESTORE, Transition.UNDO)

@@ -6,8 +6,8 @@ from leaderboard.core.disclosure import part_sentence, shown_evaluation, shown_n
 from leaderboard.models import Evaluation, Part, Submission
 from scoring.protocols import Protocol
 
-from .rows import Cell, result_cells
-from .table import Standing, standing
+from .tables.page import Standing, standing
+from .tables.rows import Cell, result_cells
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from django.contrib.auth.models import AnonymousUser
 
 from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry
-from leaderboard.reports.table import table_page
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.page import table_page
+from leaderboard.reports.tables.query import TableQuery
 
 
 def rows(slug, viewer=None, **parameters):

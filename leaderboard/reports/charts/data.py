@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from leaderboard.reports.rows import Row
-from leaderboard.reports.selection import Id, PrivateRow, chosen_rows
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import Row
+from leaderboard.reports.tables.selection import Id, PrivateRow, chosen_rows
 from scoring.protocols import Protocol
 
 MOST_LABELS = 30

@@ -13,9 +13,16 @@ from leaderboard.core.errors import Refusal
 from leaderboard.core.projection import public_entries
 from leaderboard.models import Board
 from leaderboard.models.entries import Viewer
-from leaderboard.reports.rows import SETUP, Row
-from leaderboard.reports.selection import Id, PrivateRow, chosen_rows, is_listed, listed_values, parse_ids
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import SETUP, Row
+from leaderboard.reports.tables.selection import (
+    Id,
+    PrivateRow,
+    chosen_rows,
+    is_listed,
+    listed_values,
+    parse_ids,
+)
 
 from .citation import cite_view
 from .layout import read_layout

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
 
 from .bib_entries import bib_entry
 from .tex import tex

@@ -6,8 +6,8 @@ from decimal import Decimal
 from django.http import QueryDict
 
 from leaderboard.core.errors import Refusal
-from leaderboard.reports.rows import SETUP, Cell
-from leaderboard.reports.selection import listed_values
+from leaderboard.reports.tables.rows import SETUP, Cell
+from leaderboard.reports.tables.selection import listed_values
 from scoring.protocols import Protocol
 
 SCALES = {"share": "Shares (0.816)", "percent": "Percentages (81.6)"}

@@ -7,9 +7,9 @@ from string import ascii_lowercase
 
 from leaderboard.models import Entry, Reference
 from leaderboard.models.submissions import Part
-from leaderboard.reports.columns import derivation
-from leaderboard.reports.rows import Row
-from leaderboard.reports.selection import is_listed
+from leaderboard.reports.tables.columns import derivation
+from leaderboard.reports.tables.rows import Row
+from leaderboard.reports.tables.selection import is_listed
 
 from .sheet import BoardRows, Line, Sheet
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from leaderboard.models import Board, Reference
 from leaderboard.models.submissions import Part
-from leaderboard.reports.columns import filled_metrics, filled_setup, group_metrics
-from leaderboard.reports.rows import SETUP, Cell, Row, references_of
-from leaderboard.reports.selection import chosen_rows, parse_ids
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.columns import filled_metrics, filled_setup, group_metrics
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import SETUP, Cell, Row, references_of
+from leaderboard.reports.tables.selection import chosen_rows, parse_ids
 from scoring.protocols import Metric, Protocol
 
 from .citation import Citation, cite_table

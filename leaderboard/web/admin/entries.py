@@ -9,7 +9,7 @@ from leaderboard.core.audit import values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Board, Entry, User
 from leaderboard.models.entries import SETUP
-from leaderboard.reports.rows import result_cells
+from leaderboard.reports.tables.rows import result_cells
 from leaderboard.services import curation, undo
 from leaderboard.services.lifecycle import Transition, apply
 

@@ -14,7 +14,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Evaluation
 from leaderboard.models.entries import DESCRIPTIVE
 from leaderboard.reports.differences import Difference, differences
-from leaderboard.reports.rows import result_cells, rows_by_id
+from leaderboard.reports.tables.rows import result_cells, rows_by_id
 from leaderboard.services import review
 from leaderboard.web.requests import SignedInRequest
 

@@ -15,7 +15,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.core.storage import reaching_storage
 from leaderboard.models import Part, Submission
 from leaderboard.reports.results import main_cell
-from leaderboard.reports.rows import result_cells
+from leaderboard.reports.tables.rows import result_cells
 from leaderboard.services.submissions import with_results
 
 from .base import ForCurators

@@ -9,10 +9,10 @@ from ninja import Field, Query, Router, Schema
 
 from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Board, Edition
-from leaderboard.reports.board_events import Event
-from leaderboard.reports.history import History
-from leaderboard.reports.table import table_page
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.history.board_events import Event
+from leaderboard.reports.history.entry_events import History
+from leaderboard.reports.tables.page import table_page
+from leaderboard.reports.tables.query import TableQuery
 
 from .auth import PUBLIC
 from .rows import ReferenceOut, RowOut, row_json

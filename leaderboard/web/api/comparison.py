@@ -7,9 +7,9 @@ from ninja import Field, Query, Router, Schema
 
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Evaluation, Submission
-from leaderboard.reports.comparison import MOST_WORDS, compare
-from leaderboard.reports.comparison_gaps import Gap, WordWins
-from leaderboard.reports.detail import ResultDetail, result_detail
+from leaderboard.reports.comparison.detail import ResultDetail, result_detail
+from leaderboard.reports.comparison.gaps import Gap, WordWins
+from leaderboard.reports.comparison.pairs import MOST_WORDS, compare
 from leaderboard.web.requests import SignedInRequest
 
 from .auth import PUBLIC

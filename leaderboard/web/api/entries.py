@@ -11,7 +11,7 @@ from pydantic import ConfigDict
 from leaderboard.core.disclosure import public_notices
 from leaderboard.core.errors import Refusal, invalid
 from leaderboard.models import Board, Entry
-from leaderboard.reports.rows import rows_by_id
+from leaderboard.reports.tables.rows import rows_by_id
 from leaderboard.services.entries import entry_for, publish, revise, withdraw
 from leaderboard.web.forms.entries import TEXT, DetailsForm, current_details
 from leaderboard.web.forms.proposals import ProposalForm, edit_form, propose

@@ -4,7 +4,7 @@ from typing import Literal
 
 from ninja import Field, Schema
 
-from leaderboard.reports.rows import Row
+from leaderboard.reports.tables.rows import Row
 
 from .shapes import address
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.forms import BoundField
 
-from leaderboard.reports.rows import SETUP
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import SETUP
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from leaderboard.core.audit import values_of
 from leaderboard.models import Entry, Reference
 from leaderboard.models.fields import validate_link
 from leaderboard.reports.differences import paper_in_words
-from leaderboard.reports.snapshot import PRESENT
+from leaderboard.reports.tables.snapshot import PRESENT
 from leaderboard.services.literature.authors import author_lines, authors_as_typed
 from leaderboard.services.literature.bibtex import bare_doi, parse_bibtex, problems_of
 from leaderboard.services.references import offers_for

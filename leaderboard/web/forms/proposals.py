@@ -9,7 +9,7 @@ from leaderboard.core.audit import changing_tables
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Reference, User
 from leaderboard.models.entries import SETUP
-from leaderboard.reports.snapshot import PRESENT
+from leaderboard.reports.tables.snapshot import PRESENT
 from leaderboard.services import entries
 from leaderboard.services.literature.duplicates import KnownResults
 from leaderboard.services.literature.figures import as_typed, clean_figures, figure_fields, how_to_type

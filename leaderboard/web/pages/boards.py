@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from leaderboard.models import Board, Entry
-from leaderboard.reports.rows import rows_by_id
-from leaderboard.reports.selection import parse_ids
-from leaderboard.reports.table import table_page
-from leaderboard.reports.table_layout import layout_of
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.layout import layout_of
+from leaderboard.reports.tables.page import table_page
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import rows_by_id
+from leaderboard.reports.tables.selection import parse_ids
 from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.forms.filters import filter_fields
 

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_POST, require_safe
 from leaderboard.reports.exports.formats import FORMATS
 from leaderboard.reports.exports.layout import read_layout
 from leaderboard.reports.ranking import Ranking
-from leaderboard.reports.table import PAGE_SIZE
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.page import PAGE_SIZE
+from leaderboard.reports.tables.query import TableQuery
 from leaderboard.services import challenges
 from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.forms.challenges import JoinForm

@@ -9,8 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from leaderboard.models import Board, Entry
-from leaderboard.reports.columns import derivation, filled_metrics, group_metrics
-from leaderboard.reports.comparison import FEWEST, MOST, Contender, compare_sides, find_sides
+from leaderboard.reports.comparison.pairs import FEWEST, MOST, Contender, compare_sides, find_sides
 from leaderboard.reports.exports.across import (
     across_sheet,
     board_queries,
@@ -20,8 +19,10 @@ from leaderboard.reports.exports.across import (
 )
 from leaderboard.reports.exports.legend import PARTS
 from leaderboard.reports.exports.sheet import Sheet
-from leaderboard.reports.rows import rows_for
-from leaderboard.reports.selection import (
+from leaderboard.reports.tables.columns import derivation, filled_metrics, group_metrics
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import rows_for
+from leaderboard.reports.tables.selection import (
     Id,
     PrivateRow,
     has_figures,
@@ -30,7 +31,6 @@ from leaderboard.reports.selection import (
     unlisted_results,
     without_other_boards,
 )
-from leaderboard.reports.table_query import TableQuery
 from leaderboard.web.caching import cached_for_visitors
 from scoring.protocols import PROTOCOLS
 
@@ -59,7 +59,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
     ids = parse_ids(request.GET.getlist("entry"))
     sides = find_sides(request.user, ids[:MOST])
     if not (slug := sides[0].board.slug if sides else request.GET.get("board")):
-        return render(request, "analysis/boards.html", {"boards": Board.objects.all()})
+        return render(request, "comparison/boards.html", {"boards": Board.objects.all()})
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     query = TableQuery(board, request.user, {"q": request.GET.get("q", "")})
     chosen: list[Contender] = [side.contender for side in sides]
@@ -85,7 +85,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         "offers": [row for row in rows_for(page.object_list, board.protocol) if row.id not in entries],
         **_own_offers(request, [query], ids[:MOST]),
     }
-    return render(request, "analysis/compare.html", context)
+    return render(request, "comparison/compare.html", context)
 
 
 @require_safe
@@ -96,7 +96,7 @@ def across_page(request: HttpRequest) -> HttpResponse:
     protocols = [queries[0].board.protocol] if queries else PROTOCOLS.values()
     groups = [(it, alike) for it in protocols if (alike := [b for b in boards if b.protocol_key == it.key])]
     context = {"board_groups": groups, **(_across_tables(request, queries) if queries else {})}
-    return render(request, "analysis/across.html", context)
+    return render(request, "comparison/across.html", context)
 
 
 def _across_tables(request: HttpRequest, queries: list[TableQuery]) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_safe
 
 from leaderboard.core.disclosure import public_notices
 from leaderboard.models import Board, Entry
-from leaderboard.reports.columns import derivation, filled_metrics
-from leaderboard.reports.history import departure
-from leaderboard.reports.rows import rows_for
-from leaderboard.reports.table import same_method_elsewhere
+from leaderboard.reports.history.entry_events import departure
+from leaderboard.reports.tables.columns import derivation, filled_metrics
+from leaderboard.reports.tables.page import same_method_elsewhere
+from leaderboard.reports.tables.rows import rows_for
 from leaderboard.web.caching import cached_for_visitors
 
 

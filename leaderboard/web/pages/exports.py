@@ -23,8 +23,8 @@ from leaderboard.reports.exports.bib_entries import reference_bibtex
 from leaderboard.reports.exports.formats import FORMATS
 from leaderboard.reports.exports.layout import read_layout
 from leaderboard.reports.exports.sheet import Sheet, board_sheet
-from leaderboard.reports.selection import parse_ids
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.selection import parse_ids
 from leaderboard.web.api.auth import TOKEN
 from leaderboard.web.caching import cached_for_visitors
 

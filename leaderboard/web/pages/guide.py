@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from leaderboard.core.projection import citations, cited_publicly
 from leaderboard.models import Board, Entry
-from leaderboard.reports.snapshot import PRESENT
+from leaderboard.reports.tables.snapshot import PRESENT
 from leaderboard.web.caching import cached_for_visitors
 from scoring.protocols import PROTOCOLS
 
@@ -22,7 +22,7 @@ def metrics_page(request: HttpRequest) -> HttpResponse:
         for protocol in PROTOCOLS.values()
     ]
     references = dict.fromkeys(paper for _, metrics in sections for _, paper in metrics if paper)
-    return render(request, "metrics.html", {"sections": sections, "references": references})
+    return render(request, "guide/metrics.html", {"sections": sections, "references": references})
 
 
 @require_safe

@@ -11,7 +11,7 @@ from django.utils.html import escape
 from django.views.decorators.http import require_safe
 
 from leaderboard.models import Board
-from leaderboard.reports.history import History
+from leaderboard.reports.history.entry_events import History
 from leaderboard.web.caching import cached_for_visitors
 
 PAGE_SIZE = 50

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from leaderboard.models import Entry, Submission
-from leaderboard.reports.table import address_in_table
+from leaderboard.reports.tables.page import address_in_table
 from leaderboard.services import entries, listing_quota
 from leaderboard.web.forms.entries import DetailsForm, current_details
 from leaderboard.web.forms.papers import offer_duplicate

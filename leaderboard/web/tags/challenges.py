@@ -11,7 +11,7 @@ from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
 from leaderboard.models import Board, Submission
-from leaderboard.reports.rows import Cell, Row
+from leaderboard.reports.tables.rows import Cell, Row
 from leaderboard.services import challenges
 from scoring.protocols import Metric
 

@@ -8,23 +8,23 @@ from django import template
 
 from leaderboard.core.disclosure import part_sentence
 from leaderboard.models import Board, Evaluation
-from leaderboard.reports import detail, detail_layout
 from leaderboard.reports.charts.data import charts_of
-from leaderboard.reports.comparison_gaps import WordGap
+from leaderboard.reports.comparison import detail, detail_layout
+from leaderboard.reports.comparison.gaps import WordGap
 from leaderboard.reports.exports.citation import cite_table
 from leaderboard.reports.exports.formats import FORMATS, Format
 from leaderboard.reports.exports.layout import SCALES, column_choices
 from leaderboard.reports.exports.legend import PARTS, legend, lettered_footnotes, symbols
 from leaderboard.reports.exports.sheet import Sheet
-from leaderboard.reports.rows import Cell, Row, result_cells
-from leaderboard.reports.selection import id_of, listed_values
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import Cell, Row, result_cells
+from leaderboard.reports.tables.selection import id_of, listed_values
 
 register = template.Library()
 FEWEST_ROWS_TO_DRAW = 5
 
 
-@register.inclusion_tag("analysis/_detail.html", takes_context=True)
+@register.inclusion_tag("comparison/_detail.html", takes_context=True)
 def result_detail(context: Any, evaluation: Evaluation) -> dict[str, object]:
     if not (found := detail.result_detail(evaluation)):
         return {"missing": not evaluation.truth.hidden}
@@ -80,7 +80,7 @@ def export_formats() -> dict[str, Format]:
     return FORMATS
 
 
-@register.inclusion_tag("analysis/_export.html", takes_context=True)
+@register.inclusion_tag("comparison/_export.html", takes_context=True)
 def export_controls(context: Any, board: Board, address: str = "") -> dict[str, object]:
     """Buttons and options for a form with ticks. They export the board, or `address` plus an extension."""
     parameters = context["request"].GET
@@ -94,7 +94,7 @@ def export_controls(context: Any, board: Board, address: str = "") -> dict[str, 
     }
 
 
-@register.inclusion_tag("analysis/_sheet.html")
+@register.inclusion_tag("comparison/_sheet.html")
 def sheet_table(sheet: Sheet, label: str, ticked: bool = False) -> dict[str, object]:
     """A sheet as a table with a tick box on each line, which stands for all of that line's rows."""
     notes = lettered_footnotes(sheet)

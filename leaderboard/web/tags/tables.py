@@ -9,9 +9,9 @@ from django.utils.html import format_html, format_html_join
 
 from leaderboard.core.disclosure import part_sentence
 from leaderboard.models import Entry, Reference
-from leaderboard.reports.rows import Cell, Row
-from leaderboard.reports.table_layout import Column
-from leaderboard.reports.table_query import TEXT_COLUMNS, as_of_text
+from leaderboard.reports.tables.layout import Column
+from leaderboard.reports.tables.query import TEXT_COLUMNS, as_of_text
+from leaderboard.reports.tables.rows import Cell, Row
 
 register = template.Library()
 register.filter("as_of", as_of_text)

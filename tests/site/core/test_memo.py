@@ -6,7 +6,7 @@ import pytest
 from leaderboard.core import disclosure, memo
 from leaderboard.core.errors import Refusal
 from leaderboard.core.memo import Memo
-from leaderboard.reports.comparison import compare
+from leaderboard.reports.comparison.pairs import compare
 from leaderboard.services import entries
 from tests.support.making import make_entry
 

@@ -16,7 +16,7 @@ from leaderboard.models import Board, Entry
 from leaderboard.reports.charts.data import OWN, Point, charts_of
 from leaderboard.reports.charts.figures import THEMES, draw
 from leaderboard.reports.charts.files import chart_file
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
 from leaderboard.web.pages.exports import DRAWN
 from scoring.protocols import ANNOTATION, CATEGORIZATION
 from tests.support.crowds import make_crowd

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from leaderboard.models import Entry, Submission
 from leaderboard.reports.exports.formats import FORMATS
-from leaderboard.reports.table_query import as_of_text
+from leaderboard.reports.tables.query import as_of_text
 from tests.support.crowds import make_crowd
 from tests.support.making import browser_of, make_board, make_result
 

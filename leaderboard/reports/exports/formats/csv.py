@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from leaderboard.models import Entry, Reference
 from leaderboard.reports.exports.sheet import Sheet
-from leaderboard.reports.rows import Cell, Row
-from leaderboard.reports.selection import is_listed, public_address
+from leaderboard.reports.tables.rows import Cell, Row
+from leaderboard.reports.tables.selection import is_listed, public_address
 
 # Without it, Excel reads “σ” as two other letters.
 BYTE_ORDER_MARK = "\ufeff"

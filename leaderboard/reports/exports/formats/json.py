@@ -3,8 +3,8 @@
 import json
 
 from leaderboard.reports.exports.sheet import Line, Sheet
-from leaderboard.reports.rows import SETUP, Row
-from leaderboard.reports.selection import is_listed, public_address
+from leaderboard.reports.tables.rows import SETUP, Row
+from leaderboard.reports.tables.selection import is_listed, public_address
 
 DETAILS = (
     *("method", "origin", "authors", "description", "note", "code_url", "outside_data", "year", "edition"),

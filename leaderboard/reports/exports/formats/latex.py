@@ -10,7 +10,7 @@ from leaderboard.reports.exports.latex_plan import COLUMN_GAP, Plan
 from leaderboard.reports.exports.legend import Footnote, legend
 from leaderboard.reports.exports.sheet import Sheet
 from leaderboard.reports.exports.tex import latin, tex
-from leaderboard.reports.rows import Cell
+from leaderboard.reports.tables.rows import Cell
 
 # LaTeX keeps only so many floats waiting for a page.
 FLOATS_AT_ONCE = 10

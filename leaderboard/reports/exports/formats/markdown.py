@@ -6,8 +6,8 @@ from leaderboard.core.disclosure import part_sentence
 from leaderboard.models import Entry
 from leaderboard.reports.exports.legend import DERIVED, PARTS, legend, symbols
 from leaderboard.reports.exports.sheet import Line, Sheet
-from leaderboard.reports.rows import Cell
-from leaderboard.reports.selection import is_listed
+from leaderboard.reports.tables.rows import Cell
+from leaderboard.reports.tables.selection import is_listed
 
 # Markup, what GitHub would turn into a link, a mention, an emoji or a formula, and what starts a list.
 MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")

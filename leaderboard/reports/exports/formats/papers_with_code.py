@@ -5,8 +5,8 @@ import json
 from leaderboard.models import Entry
 from leaderboard.reports.exports.legend import PARTS
 from leaderboard.reports.exports.sheet import Sheet
-from leaderboard.reports.rows import SETUP, Row
-from leaderboard.reports.selection import is_listed
+from leaderboard.reports.tables.rows import SETUP, Row
+from leaderboard.reports.tables.selection import is_listed
 
 TASK = "Semantic Image Annotation"
 

@@ -2,7 +2,7 @@ import pytest
 
 from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Entry, Reference
-from leaderboard.reports.snapshot import PRESENT
+from leaderboard.reports.tables.snapshot import PRESENT
 from leaderboard.services import entries
 from tests.support.curating import fresh, last_change
 from tests.support.making import make_entry

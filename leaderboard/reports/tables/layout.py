@@ -7,7 +7,7 @@ from typing import Literal
 from scoring.protocols import Metric
 
 from .columns import filled_metrics, filled_setup, group_metrics
-from .table import Table
+from .page import Table
 
 # More columns than these need a wider page.
 MOST_IN_NARROW = 12

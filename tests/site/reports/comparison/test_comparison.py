@@ -7,8 +7,8 @@ from django.contrib.auth.models import AnonymousUser
 import scoring
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry
-from leaderboard.reports.comparison import compare, compare_sides, find_sides
-from leaderboard.reports.comparison_gaps import gaps_between
+from leaderboard.reports.comparison.gaps import gaps_between
+from leaderboard.reports.comparison.pairs import compare, compare_sides, find_sides
 from leaderboard.services import entries
 from leaderboard.services.literature.seed import sandbox_benchmark
 from leaderboard.services.truth import import_truth

@@ -13,11 +13,11 @@ from django.db.models.lookups import Exact
 from leaderboard.core.projection import IS_NAMED, NAMELESS, NAMING_FIELDS, public_entries
 from leaderboard.models import Board, Entry
 from leaderboard.models.entries import LISTED
+from leaderboard.reports.tables.rows import SETUP
 from leaderboard.services.literature.figures import figures_in_words
 from scoring.protocols import PROTOCOLS
 
 from .board_events import Event, board_events
-from .rows import SETUP
 
 State = Entry.State
 # How the history names a change of each field.

@@ -8,7 +8,7 @@ from django.utils import timezone
 from leaderboard.core.audit import change
 from leaderboard.models import Entry
 from leaderboard.ops.startup import prepare
-from leaderboard.reports.table import address_in_table
+from leaderboard.reports.tables.page import address_in_table
 from leaderboard.services import entries
 from leaderboard.services.literature.seed import PUBLISHED, sandbox_benchmark
 from leaderboard.services.truth import import_truth

@@ -8,9 +8,9 @@ import numpy as np
 from django.utils.text import capfirst
 
 from leaderboard.core.disclosure import Verdict
+from leaderboard.reports.tables.rows import Cell, Row
 
 from .detail import WordFigures
-from .rows import Cell, Row
 
 # Equal values can be reached by sums in different orders.
 TOLERANCE = 1e-12

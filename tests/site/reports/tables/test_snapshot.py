@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry, Reference
-from leaderboard.reports.table_query import TableQuery
+from leaderboard.reports.tables.query import TableQuery
 from leaderboard.services import challenges, entries, references
 from leaderboard.services.account_deletion import delete_account
 from tests.support.making import browser_of, make_entry, make_user

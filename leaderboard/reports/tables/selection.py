@@ -15,8 +15,8 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Submission
 from leaderboard.models.entries import Entry, Viewer
 
+from .query import TableQuery
 from .rows import SETUP, Row, result_cells
-from .table_query import TableQuery
 
 Id = int | UUID
 # SQLite takes only so many values in one query.

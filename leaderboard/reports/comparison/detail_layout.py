@@ -8,10 +8,10 @@ from django.core.paginator import Page, Paginator
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
+from leaderboard.reports.tables.rows import Cell
 from scoring.protocols import Metric
 
 from .detail import ResultDetail, RetrievalPoint, WordResult
-from .rows import Cell
 
 WORD_COLUMNS = {
     "word": "Word",

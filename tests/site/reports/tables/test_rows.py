@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from leaderboard.reports.table import standing
+from leaderboard.reports.tables.page import standing
 from leaderboard.services import entries
 from leaderboard.services.literature.seed import sandbox_benchmark
 from scoring.synthetic import make_benchmark, make_scores

@@ -11,8 +11,8 @@ from leaderboard.core.disclosure import released_metrics, shown_evaluation
 from leaderboard.models import Board, Entry, Part, Reference, Submission, User
 
 from .columns import derivation
+from .query import TableQuery
 from .rows import Cell, Row, references_of, rows_by_id, rows_for
-from .table_query import TableQuery
 
 PAGE_SIZE = 50
 MOST_NAMESAKES = 100

@@ -8,11 +8,11 @@ from leaderboard.core.disclosure import Verdict, released_verdicts, shown_evalua
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Evaluation
 from leaderboard.models.entries import Viewer
+from leaderboard.reports.tables.rows import Row, rows_by_id
+from leaderboard.reports.tables.selection import Id, own_results, parse_ids, private_row, require_all
 
-from .comparison_gaps import Gap, WordWins, gaps_between, word_wins
 from .detail import WordFigures, word_figures
-from .rows import Row, rows_by_id
-from .selection import Id, own_results, parse_ids, private_row, require_all
+from .gaps import Gap, WordWins, gaps_between, word_wins
 
 FEWEST, MOST = 2, 5
 MOST_WORDS = 1000

@@ -35,9 +35,18 @@ Load = Callable[[], object]
 
 
 def get_all(site: Site, addresses: list[str], status: int = 200) -> None:
-    with ThreadPoolExecutor(len(addresses)) as pool:
-        answers = list(pool.map(site.get, addresses))
-    assert {answer.status_code for answer in answers} == {status}, answers
+    """Ask for all at once. A chart that waits too long for its turn is put off, and asked for again."""
+    with httpx.Client(base_url=site.url, timeout=60, trust_env=False) as client:
+
+        def get(address: str) -> int:
+            for _ in range(5):
+                if "Many charts" not in (answer := client.get(address)).text:
+                    break
+            return answer.status_code
+
+        with ThreadPoolExecutor(len(addresses)) as pool:
+            statuses = set(pool.map(get, addresses))
+    assert statuses == {status}, statuses
 
 
 def close_late(site: Site, count: int) -> None:

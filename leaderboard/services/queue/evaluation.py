@@ -20,9 +20,10 @@ from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition, Job, Part, Submission, TruthVersion
 from scoring.benchmarks.model import Catalog
 from scoring.errors import PredictionError, UnclearEdition
-from scoring.reading import nearly_fitting, read_predictions
+from scoring.reading import read_predictions
 
 from . import jobs, leases
+from .edition_check import require_clear_edition
 
 logger = logging.getLogger(__name__)
 
@@ -106,19 +107,8 @@ def _score(job: Job, path: Path) -> tuple[TruthVersion, dict[str, scoring.Result
     )
     parts = [Part.FEEDBACK, Part.HELD_BACK] if truth.feedback_images else [Part.WHOLE]
     results: dict[str, scoring.Result] = {part: score(part=part) for part in parts}
-    # Under hidden truth this refusal would tell of the labels, and at no cost to the quota.
-    if not truth.hidden and results[Part.WHOLE].at_chance and (nearly := nearly_fitting(predictions, truths)):
-        raise _doubt_of_edition(truth, [truths[catalog] for catalog in nearly])
+    require_clear_edition(predictions, results[parts[0]], truths)
     return truth, results
-
-
-def _doubt_of_edition(fitting: TruthVersion, nearly: list[TruthVersion]) -> UnclearEdition:
-    others = " or ".join(f"{truth.edition} ({truth.images:,} images)" for truth in nearly)
-    return UnclearEdition(
-        f"The file has no image ids. Its shape fits edition {fitting.edition} ({fitting.images:,} images), "
-        f"where it scores no better than chance, and nearly fits {others}. Has it lost or gained a row? "
-        "Choose the edition and upload it again."
-    )
 
 
 def _packed(units: dict[str, np.ndarray]) -> bytes:

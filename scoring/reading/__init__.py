@@ -1,6 +1,6 @@
 """Reading users' files: bytes become a table, and a table becomes predictions or labels.
 
-`containers` makes the table, whatever the format. `pairs` and `matrix` find out which form it has, and
+`containers` makes the table, whatever the format. `listings` and `matrix` find out which form it has, and
 `fitting` matches that to a benchmark. `labels` reads a benchmark's own files from the same tables.
 A file with one possible reading is read, and one with two is refused.
 """
@@ -16,12 +16,12 @@ from ..errors import InputError, PredictionError, UnclearEdition
 from ..predictions import Predictions
 from .containers import read_table
 from .containers.objects import from_object
-from .expected import expect, widths
+from .expected import expect
 from .fitting import fit_listing, fit_matrix
+from .listings import Listing, find_listing
 from .matching import Findings, Mismatch
 from .matrix import find_matrix
 from .names import names_of
-from .pairs import Listing, find_listing
 from .table import Table
 
 __all__ = ["nearly_fitting", "read_predictions", "warm_up"]
@@ -39,7 +39,7 @@ def read_predictions(
 
     Raises `UnclearEdition` if it fits several catalogs, and the nearest one's `PredictionError` if none.
     """
-    expected = expect(tuple(dict.fromkeys((*catalogs, positions or catalogs[0]))), memory)
+    expected = expect(*dict.fromkeys((*catalogs, positions or catalogs[0])), memory=memory)
     try:
         if isinstance(source, str | os.PathLike):
             with Path(source).open("rb") as file:
@@ -58,14 +58,14 @@ def read_predictions(
 def nearly_fitting(predictions: Predictions, catalogs: Iterable[Catalog]) -> list[Catalog]:
     """The other editions that a matrix without ids could be meant for, had it lost or gained a few rows."""
     own = predictions.catalog
-    if not predictions.nameless_rows:
-        return []
+    widths = {width for _, width in expect(own).shapes}
     return [
         other
         for other in catalogs
-        if other is not own
+        if predictions.nameless_rows
+        and other is not own
         and abs(len(other.images) - len(own.images)) <= max(2, len(other.images) // 50)
-        and (not predictions.nameless_columns or widths(other).keys() & widths(own).keys())
+        and (not predictions.nameless_columns or any(width in widths for _, width in expect(other).shapes))
     ]
 
 
@@ -78,14 +78,16 @@ def warm_up() -> None:
 def _fit_one(
     table: Table, listing: Listing | None, catalogs: tuple[Catalog, ...], positions: Catalog | None
 ) -> Predictions:
-    fitting, with_other_images, mismatches, cut_short = [], [], [], False
+    fitting: list[Predictions] = []
+    with_other_images: list[Predictions] = []
+    mismatches, cut_short = [], False
     for catalog in catalogs:
         findings, matrix = Findings(table.problems), None
         try:
             if listing is not None:
                 predictions = fit_listing(listing, catalog, positions or catalog, findings)
             else:
-                matrix = find_matrix(table, positions or catalog)
+                matrix = find_matrix(table, expect(positions or catalog))
                 predictions = fit_matrix(matrix, catalog, positions or catalog, findings)
         except InputError as error:
             mismatches.append(error if isinstance(error, Mismatch) else Mismatch(*error.problems))

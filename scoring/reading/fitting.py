@@ -1,5 +1,6 @@
 """From a matrix or a listing to predictions in a catalog's order."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,12 +8,12 @@ import numpy as np
 
 from ..benchmarks.model import Catalog, Indices
 from ..predictions import Kind, Pairs, Predictions, Scores
-from .expected import widths, wrong_shape
+from .expected import expect
 from .headings import heads_lower_is_better, heads_scores
+from .listings import Listing
 from .matching import Axis, Findings, Mismatch, repeats
 from .matrix import Matrix
 from .names import names_of
-from .pairs import Listing
 from .wording import count, numbers_for_words, plural, quote, some, spelled
 
 # From this share of all pairs on, a full matrix takes no more memory than a list of them.
@@ -21,66 +22,60 @@ _DENSE_SHARE = 1 / 3
 
 def fit_matrix(matrix: Matrix, catalog: Catalog, positions: Catalog, findings: Findings) -> Predictions:
     """`positions` says what rows and columns without names stand for."""
-    images, words = names_of(catalog)
-    image_names, word_names, values = matrix.images.names, matrix.words.names, matrix.values
-    if image_names is None and matrix.images.length == len(positions.images):
-        image_names = positions.images
-    elif image_names is None and matrix.row_numbers and images.share_known(matrix.row_numbers) == 1:
-        image_names = matrix.row_numbers  # so that the refusal can say which are missing
-    if word_names is None and matrix.words.length in widths(positions):
-        subsets = ([positions.columns[at] for at in columns] for _, columns in positions.subsets)
-        word_names = next(each for each in (positions.columns, *subsets) if len(each) == matrix.words.length)
-
-    rows = columns = np.arange(0)
-    if image_names is catalog.images:
-        rows = np.arange(len(images))
-    elif image_names is not None:
-        rows = findings.match_images(
-            Axis(image_names, matrix.images.place), images, names_of(positions)[0].exact
-        )
-    if word_names is not None:
-        columns = findings.match_words(Axis(word_names, matrix.words.place), words)
-    if image_names is None or word_names is None:
-        distance = abs(matrix.images.length - len(images)) / len(images) + (word_names is None)
-        findings.add(_why_no_shape_fits(matrix, positions), distance)
+    (images, words), (height, width) = names_of(catalog), matrix.values.shape
+    subsets = ([positions.columns[at] for at in columns] for _, columns in positions.subsets)
+    image_axis = matrix.images or _by_position(height, [positions.images], "row")
+    word_axis = matrix.words or _by_position(width, [positions.columns, *subsets], "column")
+    if image_axis is None and images.share_known(matrix.row_numbers) == 1:
+        image_axis = _by_position(height, [matrix.row_numbers], "row")  # to say which ones are missing
+    rows, columns = np.arange(len(images)), np.arange(len(words))
+    if image_axis and image_axis.names is not catalog.images:
+        rows = findings.match_images(image_axis, images, names_of(positions)[0])
+    if word_axis and word_axis.names is not catalog.columns:
+        columns = findings.match_words(word_axis, words)
+    if not image_axis or not word_axis:
+        findings.add(_why_no_shape_fits(matrix, positions), abs(height / len(images) - 1) + (not word_axis))
     findings.problems += matrix.problems
     findings.refuse_if_wrong()
 
     sides = [
-        f"{count(side.length, noun)} ({'in official order' if side.names is None else 'by name'})"
-        for side, noun in ((matrix.images, "image"), (matrix.words, catalog.label))
+        f"{count(length, noun)} ({'by name' if axis else 'in official order'})"
+        for length, noun, axis in ((height, "image", matrix.images), (width, catalog.label, matrix.words))
     ]
     form = f"a matrix of {' × '.join(sides[::-1] if matrix.transposed else sides)}"
     notices = (form, *matrix.notices, *findings.notices, *_reduced_vocabulary(catalog, columns))
-    if _is_zero_one(values):
-        predictions = _sets(catalog, rows, columns, *values.nonzero(), notices)
+    if _is_zero_one(matrix.values):
+        down, across = matrix.values.nonzero()
+        predictions = _sets(catalog, rows[down], columns[across], notices)
     else:
-        arrange = _arrange if isinstance(values, np.ndarray) else _arrange_sparse
-        scores = arrange(values, rows, columns, (len(images), len(words)))
+        arrange = _arrange if isinstance(matrix.values, np.ndarray) else _arrange_sparse
+        scores = arrange(matrix.values, rows, columns, (len(images), len(words)))
         predictions = Predictions(catalog, scores, notices=notices)
-    return replace(
-        predictions, nameless_rows=matrix.images.names is None, nameless_columns=matrix.words.names is None
+    return replace(predictions, nameless_rows=not matrix.images, nameless_columns=not matrix.words)
+
+
+def _by_position(length: int, choices: list[Sequence[str]], noun: str) -> Axis | None:
+    return next(
+        (Axis(names, lambda at: f"{noun} {at + 1}") for names in choices if len(names) == length), None
     )
 
 
 def _why_no_shape_fits(matrix: Matrix, catalog: Catalog) -> str:
-    values = matrix.values.T if matrix.transposed else matrix.values
-    message, (height, width) = wrong_shape("The matrix", values.shape, catalog), values.shape
-    if isinstance(values, np.ndarray) and values.dtype != bool and min(values.shape) <= 20:
+    values, expected = matrix.values.T if matrix.transposed else matrix.values, expect(catalog)
+    (height, width), widths = values.shape, [width for _, width in expected.shapes]
+    message = expected.wrong_shape("The matrix", values.shape)
+    if isinstance(values, np.ndarray) and min(values.shape) <= min(20, min(widths) - 1):
         whole = (values == np.floor(values)) & ((values >= 0) | np.isinf(values))
-        if height > len(catalog.images) and width == 3 and whole[:, 1].all():
-            return f"{message} Are they triples? {numbers_for_words(catalog.label)}"
-        if min(values.shape) < min(widths(catalog)) and whole.all() and values.max() > 1:
+        if whole.all() and values.max() > 1:
             return f"{message} {numbers_for_words(catalog.label)}"
-    if height < len(catalog.images) and width in widths(catalog):
-        return f"{message} Rows are missing: was the file cut off?"
-    return message
+    cut_off = height < len(catalog.images) and width in widths
+    return message + " Rows are missing: was the file cut off?" * cut_off
 
 
 def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings: Findings) -> Predictions:
     images, words = names_of(catalog)
     noun, scores, shape = catalog.label, listing.scores, (len(images), len(words))
-    image_indices = findings.match_images(listing.images, images, names_of(positions)[0].exact)
+    image_indices = findings.match_images(listing.images, images, names_of(positions)[0])
     word_indices = findings.match_words(listing.words, words)
     rows, columns = (
         image_indices.astype(np.int32)[listing.rows],
@@ -113,7 +108,7 @@ def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings
     pairs = Pairs(shape, rows[kept], columns[kept], _as_floats(scores[kept]))
     if len(pairs.values) == len(images) * len(given) and _is_zero_one(pairs.values):
         ones = pairs.where(pairs.values == 1)
-        return _sets(catalog, np.arange(len(images)), np.arange(len(words)), ones.rows, ones.columns, notices)
+        return _sets(catalog, ones.rows, ones.columns, notices)
     if len(pairs.values) >= _DENSE_SHARE * len(images) * len(words):
         return Predictions(catalog, pairs.dense(), notices=notices)
     return Predictions(catalog, _pairs(catalog, pairs.rows, pairs.columns, pairs.values), notices=notices)
@@ -138,7 +133,9 @@ def _why_lower_seems_better(listing: Listing, scores: np.ndarray) -> str | None:
 
 def _are_ranks(values: np.ndarray, groups: np.ndarray) -> bool:
     """Whether each group's values are its places, counted from 0 or 1, with ties ranked in any usual way."""
-    if not len(values) or values.dtype == bool or (2 * values[:100] % 1).any() or values.min() not in (0, 1):
+    if not len(values) or values.min() not in (0, 1) or not 2 <= values.max() <= len(values):
+        return False
+    if (2 * values[:100] % 1).any():
         return False
     order = np.lexsort((values, groups))
     ordered, groups, at = values[order] - values.min(), groups[order], np.arange(len(values))
@@ -157,7 +154,7 @@ def _lists(
     ranks, longest = np.arange(len(lines)) - np.searchsorted(lines, lines), catalog.longest_list
     notices = (f"{catalog.label} lists for {count(len(catalog.images), 'image')}, best first", *notices)
     kept = rows >= 0
-    if longest and (longer := np.count_nonzero(kept & (ranks == longest))):
+    if longest and (longer := int(np.sum(kept & (ranks == longest)))):
         kept &= ranks < longest
         notices += (
             f"Only the first {spelled(longest)} {plural(catalog.label)} count; "
@@ -167,17 +164,9 @@ def _lists(
     return Predictions(catalog, _pairs(catalog, rows[kept], columns[kept], values), Kind.LISTS, notices)
 
 
-def _sets(
-    catalog: Catalog,
-    images: Indices,
-    words: Indices,
-    down: np.ndarray,
-    across: np.ndarray,
-    notices: tuple[str, ...],
-) -> Predictions:
-    """The ones of a 0/1 matrix, whose rows and columns have the official indices `images` and `words`."""
-    kept, longest = images[down] >= 0, catalog.longest_list
-    rows, columns = images[down][kept], words[across][kept]
+def _sets(catalog: Catalog, rows: np.ndarray, columns: np.ndarray, notices: tuple[str, ...]) -> Predictions:
+    """The ones of a 0/1 matrix. A negative row is an image that is left out."""
+    rows, columns, longest = rows[rows >= 0], columns[rows >= 0], catalog.longest_list
     ones = np.bincount(rows)
     if longest and len(crowded := np.flatnonzero(ones > longest)):
         examples = (f"{quote(catalog.images[row])} has {ones[row]}" for row in map(int, crowded))

@@ -6,236 +6,174 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..benchmarks.model import Indices
 from ..errors import BenchmarkError
 from .expected import Expected
-from .headings import counts_up, heads_ids, heads_row_numbers, heads_words
+from .listings import Listing, find_listing
 from .matching import Axis, repeats
+from .matrix import find_matrix
 from .names import LONGEST_NAME, fold
-from .pairs import Listing, find_listing
-from .table import Column, Table
-from .wording import count, some
+from .table import Column, Lists, Table
+from .wording import count, quote, some
 
 _NOT_TEXT = re.compile("[\0\ufffd\ud800-\udfff]")
-_MARKS = ",;\t|: "
 
 
 @dataclass(frozen=True)
-class LabelFile:
-    """The labels of one file, under the names that the file has for its images and words."""
-
-    images: Axis
-    words: Axis
-    rows: np.ndarray
-    columns: np.ndarray
-    ignored: np.ndarray
-    """For each pair, whether it counts neither way."""
-    declares_vocabulary: bool
-    """Whether `words` are a vocabulary, in the file's own order, and not just the words that occur."""
-    notices: tuple[str, ...]
-    """The first names the form, and completes the sentence "It was read as …"."""
-
-
 class Faults:
-    """Gathers what is wrong with one file, to be refused together with the other files' faults."""
+    """Adds what is wrong with one file to the problems of a whole benchmark."""
 
-    def __init__(self, file: str, problems: list[str]) -> None:
-        self.file, self.problems = file, problems
+    file: str
+    problems: list[str]
 
-    def add(self, problem: str, places: Iterable[str], total: int) -> None:
-        if total:
+    def add(self, problem: str, axis: Axis, items: Iterable[int], detail: Iterable[str] = ()) -> None:
+        if total := len(items := list(items)):
+            details = iter(detail)
+            places = (axis.place(int(at)) + next(details, "") for at in items)
             self.problems.append(f"{self.file}, {some(places, total)}: {problem}.")
 
-    def add_rows(self, problem: str, axis: Axis, rows: Sequence[int] | Indices) -> None:
-        self.add(problem, (axis.place(int(row)) for row in rows), len(rows))
+    def check_names(self, axis: Axis) -> None:
+        names = list(enumerate(axis.names)) if _NOT_TEXT.search("".join(axis.names)) else ()
+        self.add(
+            "this is not UTF-8 text; save it as UTF-8",
+            axis,
+            (at for at, name in names if _NOT_TEXT.search(name)),
+        )
+        lengths = np.fromiter(map(len, axis.names), np.intp)
+        self.add("the line or column starts without a name", axis, np.flatnonzero(lengths == 0))
+        self.add(f"a name has over {LONGEST_NAME:,} characters", axis, np.flatnonzero(lengths > LONGEST_NAME))
 
-    def check_text(self, axis: Axis) -> None:
-        names = axis.names
-        if _NOT_TEXT.search("".join(names)):
-            rows = [row for row, name in enumerate(names) if _NOT_TEXT.search(name)]
-            self.add_rows("this is not UTF-8 text; save the file as UTF-8", axis, rows)
-        if max(map(len, names), default=0) > LONGEST_NAME:
-            rows = [row for row, name in enumerate(names) if len(name) > LONGEST_NAME]
-            self.add_rows(f"a name is longer than the limit of {LONGEST_NAME:,} characters", axis, rows)
+    def check_distinct(self, axis: Axis, noun: str, keys: np.ndarray, quoted: bool = False) -> None:
+        again, before = repeats(keys)
+        shown = (f"{quote(axis.names[at])}, " * quoted for at in again)
+        details = (f" ({name}as on {axis.place(int(at))})" for name, at in zip(shown, before, strict=True))
+        self.add(f"the {noun} is repeated", axis, again, details)
 
 
-def read_labels(table: Table, expected: Expected, faults: Faults) -> LabelFile:
-    faults.problems += (f"{faults.file}: {problem}" for problem in table.problems)
+def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
+    """The pairs that are present, with the score 1, and those that count neither way, with the score 0.
+
+    Each image comes once. Words that are not repeatable are a vocabulary, in the file's own order.
+    The first notice names the form.
+    """
+    faults.problems.extend(f"{faults.file}: {problem}" for problem in table.problems)
     listing = find_listing(table, expected)
-    labels = (
-        _from_matrix(table, expected) if listing is None else _from_listing(listing, table, expected, faults)
-    )
-    faults.check_text(labels.images)
-    faults.check_text(labels.words)
-    if "" in labels.images.names:
-        nameless = [row for row, name in enumerate(labels.images.names) if not name]
-        faults.add_rows("the line starts without a name", labels.images, nameless)
+    if listing is None:
+        labels = _from_matrix(table, expected)
+    elif listing.scores is not None:
+        kept, marks, notices = _read_marks(listing.scores, is_voc=table.heading(0) == "word")
+        notices = ("pairs of an image and a word, each with a mark", *notices)
+        labels = replace(
+            listing, rows=listing.rows[kept], columns=listing.columns[kept], scores=marks, notices=notices
+        )
+    else:
+        labels = _from_lists(listing, table)
+        if table.lists and not expected.images:
+            _check_first_cells(listing, table.lists, expected, faults)
+    faults.check_names(labels.images)
+    faults.check_names(labels.words)
     return replace(_with_each_image_once(labels, faults), notices=labels.notices + table.notices)
 
 
-def _from_listing(listing: Listing, table: Table, expected: Expected, faults: Faults) -> LabelFile:
-    images, words, rows, columns = listing.images, listing.words, listing.rows, listing.columns
-    if listing.scores is not None:
-        present, ignored, notices = _read_marks(listing.scores, voc=not words.repeatable)
-        form = "images and words, each pair with a mark"
-        return LabelFile(images, words, rows[present], columns[present], ignored, False, (form, *notices))
-    if not expected.images:
-        _check_first_cells(listing, table, expected, faults)
-    form = "a list of words for each image"
-    if np.bincount(rows).max(initial=0) == 1 and len(set(images.names)) < len(images.names):
-        form, images = "pairs of an image and one of its words", replace(images, repeatable=True)
+def _from_lists(listing: Listing, table: Table) -> Listing:
+    images, form = listing.images, "a list of words for each image"
+    if np.bincount(listing.rows).max(initial=0) == 1 and len(set(images.names)) < len(images.names):
+        images, form = replace(images, repeatable=True), "pairs of an image and one of its words"
     if table.vocabulary is not None:
         index = {word: number for number, word in enumerate(table.vocabulary)}
-        columns = np.array([index.get(word, -1) for word in words.names], np.intp)[columns]
-        words = Axis(table.vocabulary, lambda at: f"category number {at + 1}")
-    declared = table.vocabulary is not None
-    return LabelFile(
-        images, words, rows, columns, np.zeros(len(rows), bool), declared, (form, *listing.notices)
+        columns = np.array([index.get(word, -1) for word in listing.words.names], np.intp)[listing.columns]
+        listing = replace(
+            listing, words=Axis(table.vocabulary, lambda at: f"category {at + 1}"), columns=columns
+        )
+    return replace(
+        listing, images=images, scores=np.ones(len(listing.rows)), notices=(form, *listing.notices)
     )
 
 
-def _check_first_cells(listing: Listing, table: Table, expected: Expected, faults: Faults) -> None:
-    """No list of ids can vouch for these names, and they will be public."""
-    if table.quoted_rows is None:
+def _check_first_cells(listing: Listing, lists: Lists, expected: Expected, faults: Faults) -> None:
+    """In a text file, nothing vouches for these names, and they will be public."""
+    if lists.quoted is None:
         return
     names, words = listing.images.names, expected.words or set(listing.words.names)
-    marks = _MARKS.strip(": ") if expected.images.noun == "category" else _MARKS
-    if any(map("".join(names).__contains__, marks)):
-        ends = {
-            row: re.split(f"[{marks}]", name)
-            for row, name in enumerate(names)
-            if row not in table.quoted_rows
-        }
-        joined = [row for row, pieces in ends.items() if len(pieces) > 1 and pieces[-1] in words]
-        faults.add_rows(
-            "the name runs into a label; put a comma between, or quote the name", listing.images, joined
-        )
-        if joined:
-            return
-    # A line at either end is suspect if its name is unlike the others and it shares no word with them.
-    shared = np.bincount(listing.columns, minlength=1)[listing.columns] > 1
-    usual = (
-        np.bincount(listing.rows[shared | bool(expected.words) | (listing.rows > 0)], minlength=len(names))
-        > 0
+    marks = re.compile(r"[,;\t|]" if expected.images.noun == "category" else r"[,;\t|: ]")
+    marked = (
+        (row for row, name in enumerate(names) if marks.search(name)) if marks.search("".join(names)) else ()
     )
-    looks = {_look(names[row]) for row in np.flatnonzero(usual)[:1_000].tolist()}
-    edges = sorted({*range(min(3, len(names))), len(names) - 1})
-    odd = [
-        row
-        for row in edges
-        if looks and not usual[row] and row not in table.quoted_rows and _look(names[row]) not in looks
-    ]
-    problem = "this could be a title, a header or a name; start a title or header with “# ”, or quote a name"
-    faults.add_rows(problem, listing.images, odd)
-
-
-def _look(name: str) -> str:
-    """The kinds of character in a name, in order: img_12 and pic_7 look alike, and a and image do not."""
-    return re.sub(r"[A-Z]+", "A", re.sub(r"[a-z]{2,}", "w", re.sub(r"\d+", "9", name))).translate(_LETTERS)
-
-
-_LETTERS = str.maketrans(dict.fromkeys("bcdefghijklmnopqrstuvxyz", "a"))
-
-
-def _from_matrix(table: Table, expected: Expected) -> LabelFile:
-    values, header, positions = table.numbers, table.header, table.number_positions
-    columns = dict(table.texts)
-    for at in positions[:2]:  # ids of digits
-        heading = table.heading(at)
-        if (
-            isinstance(values, np.ndarray)
-            and heading not in expected.words
-            and (heads_ids(heading) if header else not np.isin(values[:, 0], (-1, 0, 1)).all() and at == 0)
-        ):
-            columns[at] = table.column(at)
-            values, header, positions = values[:, 1:], header and header[1:], positions[1:]
-    named = [
-        each
-        for _, each in sorted(columns.items())
-        if not (heads_row_numbers(each.heading) and counts_up(each.cells()))
-    ]
-    side = next(
-        (each for each in named if each.heading and heads_ids(each.heading)), named[0] if named else None
+    joined = [row for row in marked if row not in lists.quoted and marks.split(names[row])[-1] in words]
+    faults.add("the name runs into a label; put a comma between, or quote the name", listing.images, joined)
+    # A line at either end is suspect if it has no words, or none in common with the others, and an odd name.
+    vouching = (np.bincount(listing.columns)[listing.columns] > 1) | bool(expected.words) | (listing.rows > 0)
+    usual = np.bincount(listing.rows[vouching], minlength=len(names)) > 0
+    looks = {_look(names[row]) for row in np.flatnonzero(usual)[:1_000]}
+    edges = sorted({*range(min(3, len(names))), len(names) - 1} - {*lists.quoted, *joined})
+    odd = (row for row in edges if looks and not usual[row] and _look(names[row]) not in looks)
+    faults.add(
+        "this could be a title, a header or a name; start it with “# ”, or quote it", listing.images, odd
     )
-    down = side and Axis(side.cells(), table.place)
-    across = Axis(header, lambda at: table.column_place(positions[at])) if header else None
-    if across and counts_up(across.names) and not expected.words.knows_most(across.names):
-        across = None
-    if (
-        side
-        and (expected.words.knows_most(side.cells()) or heads_words(side.heading))
-        and not (across and expected.words.knows_most(across.names))
-    ):
-        values, down, across = values.T, across, down
-    notices: tuple[str, ...] = ()
-    declared = across is not None
-    if across is None:
-        if values.shape[1] != len(expected.words):
+
+
+def _look(name: str) -> tuple[bool, ...]:
+    return any(map(str.isdigit, name)), " " in name, name.istitle(), len(name) > 1 and name.isalpha()
+
+
+def _from_matrix(table: Table, expected: Expected) -> Listing:
+    matrix, notices = find_matrix(table, expected), ["a 0/1 matrix of images × words"]
+    height, width = matrix.values.shape
+    if matrix.words is None:
+        if width != len(expected.words):
             raise BenchmarkError(
-                f"The matrix has {count(values.shape[1], 'column')} without names. Put the words in a "
-                "header, or add words.txt with a word for each column."
+                f"The matrix has {count(width, 'column')} without names. Put the words in a header, or add "
+                "words.txt with a word for each column."
             )
-        across, notices = (
-            Axis(expected.words.official, table.column_place),
-            ("Its columns are in the order of words.txt.",),
-        )
-    if down is None:
-        down = Axis([str(row + 1) for row in range(values.shape[0])], table.place)
-        notices += ("It has no ids, so the images are numbered from 1.",)
-    if isinstance(values, np.ndarray):
-        present, ignored, remarks = _read_marks(values, voc=False)
-        pairs = np.nonzero(present)
+        notices.append("Its columns are in the order of words.txt.")
+    if matrix.images is None:
+        notices.append("It has no ids, so the images are known by their row numbers.")
+    images = matrix.images or Axis(matrix.row_numbers or [str(row + 1) for row in range(height)], table.place)
+    if isinstance(matrix.values, np.ndarray):
+        kept, marks, remarks = _read_marks(matrix.values, is_voc=False)
     else:
-        pairs, ignored, remarks = values.nonzero(), np.zeros(values.sum(), bool), ()
-    return LabelFile(
-        down, across, *pairs, ignored, declared, ("a 0/1 matrix of images × words", *notices, *remarks)
-    )
+        kept, marks, remarks = matrix.values, np.ones(matrix.values.sum()), ()
+    words = matrix.words or Axis(expected.words.official, table.place)
+    rows, columns = kept.nonzero()
+    return Listing(images, words, rows, columns, table.place, marks, notices=(*notices, *remarks))
 
 
-def _read_marks(values: np.ndarray, voc: bool) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
-    """Which pairs are present or ignored, which of those are ignored, and a notice if any could be."""
+def _read_marks(values: np.ndarray, is_voc: bool) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
+    """Which pairs are not absent, their marks, and a notice if that took a convention."""
     ones, zeros, minus = (values == mark for mark in (1, 0, -1))
     if others := values.size - sum(map(np.count_nonzero, (ones, zeros, minus))):
         raise BenchmarkError(
-            f"It has {count(others, 'number or empty cell')} where only 1 (present), 0 or −1 may stand. "
-            "Give labels, not scores. If the words are numbers, list them in words.txt."
+            f"It has {count(others, 'cell')} with something else than 1, 0 or −1. Give labels, not scores. "
+            "If the words are numbers, list them in words.txt."
         )
     if not minus.any():
-        return ones, zeros[ones], ()
-    if not voc and zeros.sum() > minus.sum():
+        return ones, values[ones], ()
+    if not is_voc and zeros.sum() > minus.sum():
         raise BenchmarkError(
             "It has 1, 0 and −1. As in Pascal VOC, 0 could mean difficult and −1 absent; or 0 could mean "
-            "absent and −1 unknown. Use 1 and 0 alone, and list the pairs that count neither way in "
-            "test-ignored.csv."
+            "absent and −1 unknown. Use 1 and 0 alone, and list unknown pairs in test-ignored.csv."
         )
-    notice = (
-        "As in Pascal VOC, 1 was taken as present, −1 as absent, and 0 as difficult, to count neither way."
-    )
-    return ~minus, zeros[~minus], (notice,)
+    notice = "As in Pascal VOC, 1 was taken as present, −1 as absent, and 0 as difficult, which is ignored."
+    return ~minus, values[~minus], (notice,)
 
 
-def _with_each_image_once(labels: LabelFile, faults: Faults) -> LabelFile:
-    axis = labels.images
-    # Folding all names as one text is many times faster.
-    folded = Column.of(
-        fold("\0".join(axis.names)).replace(" \0", "\0").replace("\0 ", "\0").split("\0")[: len(axis.names)]
-    )
+def _with_each_image_once(labels: Listing, faults: Faults) -> Listing:
+    axis, codes = labels.images, folded_codes(labels.images.names)
     if not axis.repeatable:
-        again, before = repeats(folded.codes)
-        places = (
-            f"{axis.place(int(at))} (as on {axis.place(int(first))})"
-            for at, first in zip(again, before, strict=True)
-        )
-        faults.add("the name is repeated; give each one line", places, len(again))
+        faults.check_distinct(axis, "name", codes)
         return labels
-    firsts = np.unique(folded.codes, return_index=True)[1]
-    rows = folded.codes[labels.rows]
-    # The ids and their order will be public, and the order of a file that goes word by word tells its labels.
+    firsts, rows = np.unique(codes, return_index=True)[1], codes[labels.rows]
+    # The order of the ids will be public, and that of a file that goes word by word tells its labels.
     if (np.diff(rows) < 0).any():
-        order = np.array(sort_order([axis.names[at] for at in firsts]), np.intp)
+        order = sort_order([axis.names[at] for at in firsts])
         firsts, rows = firsts[order], np.argsort(order)[rows]
     images = Axis([axis.names[at] for at in firsts], lambda row: axis.place(int(firsts[row])))
     return replace(labels, images=images, rows=rows)
+
+
+def folded_codes(names: Sequence[str]) -> np.ndarray:
+    """Numbers that are equal where names differ only in letter case or padding."""
+    text = fold("\0".join(names))  # many times faster than folding each
+    return Column.of(text.replace(" \0", "\0").replace("\0 ", "\0").split("\0")[: len(names)]).codes
 
 
 def sort_order(names: Sequence[str]) -> list[int]:

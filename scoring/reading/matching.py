@@ -59,7 +59,7 @@ class Findings:
         self._report_unclear(axis, found, words)
         return found
 
-    def match_images(self, axis: Axis, images: Names, former: Collection[str] = ()) -> Indices:
+    def match_images(self, axis: Axis, images: Names, former: Names) -> Indices:
         """The same for images. Others beside the whole test set are left out, if they are clearly others.
 
         `former` are the ids that the benchmark had when the file was first read.
@@ -70,7 +70,7 @@ class Findings:
         if (
             others
             and not len(missing)
-            and (all(name in former for name in others) or _are_clearly_others(others, axis, images))
+            and (all(name in former.exact for name in others) or _are_clearly_others(others, axis, images))
         ):
             examples = some(map(quote, others), len(others))
             verb = "is not a test image, and was" if len(others) == 1 else "are not test images, and were"

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 _TRUTH = {"true": 1.0, "false": 0.0}
 _WRAPPED = re.compile(r"(?:np\.\w+|tensor)\((.*)\)")
@@ -11,6 +12,8 @@ _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "nan", "<na>"}
 
 def to_number(cell: str) -> float:
     """NaN if the cell holds no number."""
+    with suppress(ValueError):
+        return math.nan if "_" in cell else float(cell)
     cell = cell.strip().strip("\"'").replace("\u2212", "-").lower()
     if wrapped := _WRAPPED.fullmatch(cell):
         cell = wrapped[1]
@@ -19,7 +22,7 @@ def to_number(cell: str) -> float:
     if cell.endswith("%"):
         cell = cell[:-1].rstrip() + "e-2"
     try:
-        return math.nan if "_" in cell else float(cell)
+        return float(cell)
     except ValueError:
         return math.nan
 

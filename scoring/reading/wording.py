@@ -52,12 +52,3 @@ def numbers_for_words(noun: str) -> str:
         f"These look like {noun} numbers, which some programs count from 0 and some from 1: "
         f"write each {noun} itself."
     )
-
-
-def not_numbers(cells: Iterable[tuple[str, str]], total: int) -> str:
-    """The refusal of cells that hold no score, given as their text and place."""
-    examples = (f"{quote(text) if text else 'empty'} ({place})" for text, place in cells)
-    return (
-        f"{count(total, 'cell')} without a number: {some(examples, total)}. "
-        "Give every cell a score, all with the same decimal mark, or -inf to leave a pair out."
-    )

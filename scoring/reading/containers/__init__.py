@@ -14,7 +14,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..expected import Expected
-from ..table import Column, Table, table_of_lists
+from ..table import Column, Table, table_of_triples
 from ..wording import OCTAVE, PICKLE, quote, some
 from . import hdf5, json_files, mat5, numpy_files, parquet, text, xlsx
 from .archives import Member, head_of, unwrap, zip_names
@@ -76,7 +76,7 @@ def read_table(file: IO[bytes], expected: Expected) -> tuple[Table, list[str]]:
             if 2 * sum(word in expected.words for word in words) <= len(words):
                 names = some((quote(member.name) for member in content), len(content))
                 raise InputError(f"The archive holds several files: {names}. Pack one file alone.")
-            table = read_file_for_each_word(words, content, expected)
+            table = read_file_for_each_word(list(zip(words, content, strict=True)), expected)
             return table, [f"a file for each {expected.words.noun}", *wrappers]
         return _read_plain(content, expected, wrappers)
 
@@ -91,23 +91,22 @@ def _read_plain(file: IO[bytes], expected: Expected, wrappers: list[str]) -> tup
         return found.read(file, expected), [found.name, *wrappers]
 
 
-def read_file_for_each_word(words: Sequence[str], members: Sequence[Member], expected: Expected) -> Table:
+def read_file_for_each_word(files: Sequence[tuple[str, Member]], expected: Expected) -> Table:
     """Files whose lines are an image and a number, as Pascal VOC has its results and its labels."""
-    images, values = [], []
-    for member in members:
+    images, values, names = [], [], [quote(member.name, 80) for _, member in files]
+    for name, (_, member) in zip(names, files, strict=True):
         try:
             with member.open() as file:
                 table, _ = _read_plain(file, expected, [])
         except InputError as error:
-            raise InputError(*(f"{quote(member.name, 80)}: {each}" for each in error.problems)) from None
-        listed = table.width > 2 and table.texts.get(2)
-        if table.problems or (table.width != 2 and not (listed and not len(listed.codes))):
-            raise InputError(f"{quote(member.name, 80)} should have an image and one number on each line.")
+            raise InputError(*(f"{name}: {problem}" for problem in error.problems)) from None
+        if table.problems or table.width != 2:
+            raise InputError(f"{name} should have an image and one number on each line.")
         images.append(table.column(0).cells())
         values.append(table.values(1))
         expected.limits.check_pairs(sum(map(len, values)))
-    lists = Column.of_lists(images, np.concatenate(values))
-    return table_of_lists(Column.of(words, "word"), lists, lambda at: quote(members[at].name, 80))
+    words = Column.of((word for word, _ in files), "word")
+    return table_of_triples(words, images, np.concatenate(values), names.__getitem__)
 
 
 def _word_in_name(name: str, expected: Expected) -> str:

@@ -1,6 +1,6 @@
-"""Dense and sparse arrays, and columns of plain cells."""
+"""Dense and sparse arrays, and DataFrames whose cells are plain."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +8,9 @@ import numpy as np
 
 from ...errors import InputError
 from ..expected import Expected
-from ..headings import heads_ids
 from ..numbers import to_number, to_text
 from ..table import SAMPLE_ROWS, Column, Table
 from ..wording import EXAMPLES
-
-Cells = Any
-"""One column: a list, an array or a pandas Series."""
 
 
 def from_array(array: Any, expected: Expected) -> Table:
@@ -24,13 +20,13 @@ def from_array(array: Any, expected: Expected) -> Table:
         array = array.squeeze()
     if array.ndim != (1 if array.dtype.names else 2) or not array.size:
         raise InputError(f"The array has the shape {array.shape}. Give a matrix with a row for each image.")
-    if array.dtype.names:
-        return from_columns([(name, array[name]) for name in array.dtype.names], expected)
     if array.dtype.kind in "biuf":
         return Table(array)
-    if array.dtype.kind not in "USO":
+    if array.dtype.kind not in "USO" and not array.dtype.names:
         raise InputError(f"The array holds {array.dtype.name} values. Give real numbers.")
-    return from_columns([(None, column) for column in array.T], expected)
+    import pandas as pd
+
+    return from_plain_frame(pd.DataFrame(array.tolist(), columns=array.dtype.names, dtype=object), expected)
 
 
 def _from_sparse(sparse: Any, expected: Expected) -> Table:
@@ -56,58 +52,52 @@ def _from_sparse(sparse: Any, expected: Expected) -> Table:
     return replace(table, notices=("The matrix is sparse; the entries that it does not store score 0.",))
 
 
-def from_columns(columns: Sequence[tuple[str | None, Cells]], expected: Expected) -> Table:
-    """Each column comes with its heading, or with None if the source has no headings."""
-    texts, numeric, bad_cells = {}, [], {}
-    for at, (heading, cells) in enumerate(columns):
-        if holds_text(heading, cells, expected):
-            texts[at] = text_column(cells, heading or "")
-            expected.limits.check_names(len(texts[at].texts))
-            continue
-        numeric.append(values := to_numbers(cells))
-        if len(bad_cells) < EXAMPLES and _kind(cells) not in "biuf":
-            rows = np.flatnonzero(np.isnan(values))[:EXAMPLES].tolist()
-            bad_cells |= {(row, at): to_text(np.asarray(cells, object)[row]) for row in rows}
-    numbers = np.stack(numeric).T if numeric else np.empty((len(columns[0][1]), 0))
-    header = [heading for at, (heading, _) in enumerate(columns) if at not in texts and heading is not None]
-    return Table(numbers, texts, header or None, bad_cells=bad_cells, images_first=True)
+def from_plain_frame(frame: Any, expected: Expected) -> Table:
+    index, header = index_columns(frame, expected), list(map(to_text, frame.columns.get_level_values(-1)))
+    if is_numbered := np.array_equal(frame.columns, np.arange(len(header))):
+        header = [""] * len(header)
+    texts, numeric, dtypes = dict(enumerate(index)), [], list(frame.dtypes)
+    for at, (heading, dtype) in enumerate(zip(header, dtypes, strict=True)):
+        could_be_text = dtype.kind not in "biuf" or (dtype.kind in "iu" and at in (0, 1, len(header) - 1))
+        if could_be_text and expected.is_text_column(
+            heading, to_column(frame.iloc[:SAMPLE_ROWS, at]).cells()
+        ):
+            texts[len(index) + at] = to_column(frame.iloc[:, at], heading)
+        else:
+            numeric.append(at)
+    scores, bad_cells = frame.iloc[:, numeric] if len(numeric) < len(header) else frame, {}
+    kinds = {dtypes[at] for at in numeric}
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in kinds):
+        numbers = scores.to_numpy(np.result_type(bool, *kinds))
+    else:
+        numbers = np.stack([to_numbers(cells.to_numpy(object)) for _, cells in scores.items()]).T
+        for row, at in np.argwhere(np.isnan(numbers))[:EXAMPLES].tolist():
+            bad_cells[row, len(index) + numeric[at]] = str(scores.iat[row, at])
+    headings = None if is_numbered else [header[at] for at in numeric]
+    return Table(numbers, texts, headings, bad_cells=bad_cells, images_first=True)
 
 
-def holds_text(heading: str | None, cells: Cells, expected: Expected) -> bool:
-    if _kind(cells) in "bf":
-        return False
-    if (
-        heading
-        and heads_ids(heading)
-        and heading not in expected.words
-        and len(cells) <= expected.limits.names
-    ):
-        return True
-    return expected.is_text_column(heading or "", text_column(head(cells)).cells())
+def index_columns(frame: Any, expected: Expected) -> list[Column]:
+    """A DataFrame's index, unless it merely numbers the rows, or numbers more of them than can be images."""
+    index = frame.index
+    is_numbers = index.name is None and index.dtype.kind in "iu"
+    if is_numbers and (len(index) > expected.limits.names or np.array_equal(index, np.arange(len(index)))):
+        return []
+    return [to_column(index.get_level_values(level), to_text(name)) for level, name in enumerate(index.names)]
 
 
-def head(cells: Cells) -> Cells:
-    return cells.iloc[:SAMPLE_ROWS] if hasattr(cells, "iloc") else cells[:SAMPLE_ROWS]
-
-
-def text_column(cells: Cells, heading: str = "") -> Column:
-    if not hasattr(cells, "factorize"):
-        return Column.of(map(to_text, cells.tolist() if isinstance(cells, np.ndarray) else cells), heading)
+def to_column(cells: Any, heading: str = "") -> Column:
+    """From a Series or an Index."""
+    if cells.dtype == object:
+        return Column.of(map(to_text, cells.to_numpy(na_value=None)), heading)
     codes, distinct = cells.factorize()
     texts = list(map(to_text, distinct.tolist())) + [""] * bool((codes < 0).any())
     return Column(texts, codes % len(texts), heading)  # pandas gives a missing cell the code −1
 
 
-def to_numbers(cells: Cells) -> np.ndarray:
+def to_numbers(cells: Collection[Any]) -> np.ndarray:
     """NaN where a cell is no number."""
-    if _kind(cells) in "biuf":
-        plain = isinstance(cells.dtype, np.dtype)
-        return np.asarray(cells) if plain else cells.to_numpy(np.float64, na_value=np.nan)
     try:
         return np.fromiter(cells, np.float64, len(cells))
     except (TypeError, ValueError, OverflowError):
         return np.array([to_number(to_text(cell)) for cell in cells], np.float64)
-
-
-def _kind(cells: Cells) -> str:
-    return getattr(getattr(cells, "dtype", None), "kind", "O")

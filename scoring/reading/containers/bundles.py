@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from ..expected import Expected, shape_fits, wrong_shape
+from ..expected import Expected
 from ..headings import are_row_numbers, counts_up, heads_ids
 from ..numbers import to_text
 from ..table import Column, Table
-from ..wording import quote, some
+from ..wording import EXAMPLES, quote, some
 from .arrays import from_array
 
 _TRUTH = re.compile(r"(.*[/_])?(y|gt|labels?|truth|targets?|annot)(_?(test|te|true))?", re.IGNORECASE)
@@ -39,23 +39,22 @@ def from_bundle(variables: Mapping[str, Variable], expected: Expected) -> Table:
     table = _with_names(table, {key: each for key, each in variables.items() if key != name}, expected)
     others = [other for other in matrices if other != name]
     if others and (_TRUTH.fullmatch(name) or _has_only_signs(table.numbers)):
-        raise InputError(
-            *(
-                wrong_shape(f"The array {quote(each)}", variables[each].sides, expected.catalogs[0])
-                for each in others[:5]
-            ),
-            f"The array {quote(name)} fits, but looks like the true labels. If it is meant, save it alone.",
+        shapes = [expected.wrong_shape(f"The array {quote(each)}", variables[each].sides) for each in others]
+        advice = (
+            f"The array {quote(name)} fits, but looks like the true labels. If it is meant, save it alone."
         )
+        raise InputError(*shapes[:EXAMPLES], advice)
     notices = (f"The matrix is the array {quote(name)}.",) if len(variables) > 1 else ()
     return replace(table, notices=notices + table.notices)
 
 
 def _has_only_signs(values: Any) -> bool:
-    return values.dtype == bool or all(np.isin(part, (-1, 0, 1)).all() for part in (values[:1], values))
+    values = values if isinstance(values, np.ndarray) else values.data  # a sparse matrix
+    return all(np.isin(part, (-1, 0, 1)).all() for part in (values[:1], values))
 
 
 def _choose_matrix(variables: Mapping[str, Variable], matrices: list[str], expected: Expected) -> str:
-    fitting = [n for n in matrices if any(shape_fits(variables[n].sides, each) for each in expected.catalogs)]
+    fitting = [n for n in matrices if expected.fits(variables[n].sides)]
     # Beside a matrix with an id column, say, one that fits exactly is not the only candidate.
     near = [n for n in matrices if any(_is_near(variables[n].sides, variables[f].sides) for f in fitting)]
     candidates = near or matrices or list(variables)
@@ -80,7 +79,7 @@ def _with_names(table: Table, variables: Mapping[str, Variable], expected: Expec
     sides: dict[int, Column] = {}
     unplaced = []
     for name, variable in variables.items():
-        if len(variable.sides) != 1 or variable.sides[0] > 2 * max(len(table), table.width):
+        if len(variable.sides) != 1 or variable.sides[0] > 2 * max(table.numbers.shape[0], table.width):
             continue
         if variable.sides[0] not in shape:
             unplaced += [name] * _is_in_another_order(variable, expected)

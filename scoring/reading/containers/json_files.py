@@ -3,8 +3,6 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import IO, Any
 
 import numpy as np
@@ -13,40 +11,17 @@ from ...errors import InputError
 from ..expected import Expected
 from ..names import without_extension
 from ..numbers import to_text
-from ..table import Column, Table, table_of_lists
+from ..table import Lists, Table
 from ..wording import CUT_OFF, PRINTED, quote
 from .archives import chunks_of
 from .lines import head_text, open_text
-from .objects import from_nested
+from .objects import Entry, from_nested
 
 _SPACE = re.compile(r"(?:\s|(?:#|//).*\n)*+")
 _START = re.compile(_SPACE.pattern + r"(\{|\[\s*[\[\]{\"'\d.-]|(tensor|array)\(\[)")
 _COMPACT_FROM = 16  # fields; a smaller object takes no more memory as a dict
 # COCO's outlines and boxes are most of its files, and say nothing that is read here.
 _GEOMETRY = ("segmentation", "bbox", "keypoints", "area", "iscrowd")
-
-
-@dataclass(frozen=True, eq=False)
-class _Floats(Mapping[str, float]):
-    """An object of many numbers, in an eighth of the memory that a dict takes."""
-
-    names: tuple[str, ...]
-    array: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.names)
-
-    def __getitem__(self, name: str) -> float:
-        return dict(self.items())[name]
-
-    def values(self) -> Any:
-        return self.array
-
-    def items(self) -> Any:
-        return zip(self.names, self.array.tolist(), strict=True)
 
 
 def matches(file: IO[bytes]) -> bool:
@@ -70,7 +45,7 @@ def _parse(text: str) -> list[Any]:
     """The values in the text: one, or one for each line."""
     shared: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def make_object(pairs: list[tuple[str, Any]]) -> Mapping[str, Any]:
+    def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any] | Entry:
         fields = dict(pairs)
         if len(fields) < len(pairs):
             key = Counter(key for key, _ in pairs).most_common(1)[0][0]
@@ -80,12 +55,13 @@ def _parse(text: str) -> list[Any]:
         if len(fields) < _COMPACT_FROM or set(map(type, fields.values())) != {float}:
             return fields
         names = tuple(fields)
-        return _Floats(shared.setdefault(names, names), np.fromiter(fields.values(), np.float64, len(names)))
+        return Entry(shared.setdefault(names, names), np.fromiter(fields.values(), np.float64, len(names)))
 
     # A loop that prints each entry with a comma leaves one too many.
     if comma := re.search(r",\s*[\]}]\s*\Z", text[-100:]):
         text = text[: -len(comma[0])] + comma[0][1:]
-    decode, values, at = json.JSONDecoder(object_pairs_hook=make_object).raw_decode, [], 0
+    values: list[Any] = []
+    decode, at = json.JSONDecoder(object_pairs_hook=make_object).raw_decode, 0
     while (space := _SPACE.match(text, at)) and space.end() < len(text):
         if values and "\n" not in space[0]:
             raise InputError("The file goes on after its JSON ends. Write one object, or one a line.")
@@ -118,7 +94,7 @@ def _from_coco(data: dict[str, Any]) -> Table:
     """COCO's annotations: an image has the categories of the objects in it."""
 
     def field(part: str, *keys: str) -> list[str]:
-        records = data[part] if isinstance(data[part], list) else [None]
+        records: list[Any] = data[part] if isinstance(data[part], list) else [None]
         key = next(
             (key for key in keys if all(isinstance(each, dict) and key in each for each in records)), None
         )
@@ -139,8 +115,12 @@ def _from_coco(data: dict[str, Any]) -> Table:
             raise InputError(f"Annotation number {number} has an image or a category that is not listed.")
         lists[image].append(words[category])
     stems = list(map(without_extension, files))
-    images = Column.of(stems if len(set(stems)) == len(stems) else files, "image")
-    table = table_of_lists(
-        images, Column.of_lists(list(lists.values())), lambda row: f"image number {row + 1}"
+    images = stems if len(set(stems)) == len(stems) else files
+    return Table(
+        place=lambda row: f"image number {row + 1}",
+        lists=Lists.of(
+            [[image, *each] for image, each in zip(images, lists.values(), strict=True)], are_words=True
+        ),
+        vocabulary=names,
+        notices=("An image has the categories of its COCO annotations.",),
     )
-    return replace(table, vocabulary=names, notices=("An image has the categories of its COCO annotations.",))

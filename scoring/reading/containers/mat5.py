@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 from ...errors import InputError
-from ..expected import Expected, widths
+from ..expected import Expected
 from ..limits import Limits
 from ..table import Table
 from .archives import CHUNK_BYTES, spool
@@ -50,7 +50,7 @@ def _variables(fields: dict[str, Any], prefix: str, expected: Expected) -> Itera
             yield from _variables(value, f"{prefix}{name}/", expected)
         elif isinstance(value, list) and not name.startswith("__"):
             # A struct array matters only if it has an item for each image or word: it may then name them.
-            if any(len(value) in (len(each.images), *widths(each)) for each in expected.catalogs):
+            if any(len(value) in shape for shape in expected.shapes):
                 raise InputError(OBJECTS)
         elif isinstance(value, np.ndarray) or hasattr(value, "toarray"):
             yield prefix + name, Variable.of(value)

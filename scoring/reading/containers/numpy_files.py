@@ -1,6 +1,7 @@
 """NumPy's .npy and .npz, and SciPy's sparse matrices in the latter."""
 
 import os
+import sys
 import zipfile
 from functools import partial
 from math import prod
@@ -17,6 +18,7 @@ from ..wording import CUT_OFF, PICKLE
 from .archives import real_members
 from .arrays import from_array
 from .bundles import Variable, from_bundle
+from .faults import Damaged
 
 _HEADER_BYTES = 100_000  # enough for a record array with a field for each word
 
@@ -69,4 +71,12 @@ def _load(file: IO[bytes], size: int, limits: Limits) -> np.ndarray:
     if present > declared:
         raise InputError("The file goes on after its first array. Save one matrix, with one numpy.save.")
     file.seek(0)
-    return npy.read_array(file, allow_pickle=False, max_header_size=_HEADER_BYTES)
+    array = npy.read_array(file, allow_pickle=False, max_header_size=_HEADER_BYTES)
+    # NumPy makes texts of any numbers, and Python then fails on those that are no characters.
+    for part in [array[name] for name in dtype.names] if dtype.names else [array]:
+        if (
+            part.dtype.kind == "U"
+            and np.frombuffer(part.tobytes(), part.dtype.byteorder + "u4").max(initial=0) > sys.maxunicode
+        ):
+            raise Damaged
+    return array

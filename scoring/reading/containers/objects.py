@@ -1,31 +1,48 @@
 """Python objects, be they the caller's or a parser's: DataFrames, and dicts and lists at any depth."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
 from ..expected import Expected
-from ..headings import counts_up, heads_ids
+from ..headings import are_row_numbers, counts_up
 from ..limits import TRIPLE_COLUMNS
-from ..numbers import is_number, mostly, to_text
-from ..table import SAMPLE_ROWS, Column, Table, table_of_lists
+from ..numbers import is_number, to_text
+from ..table import SAMPLE_ROWS, Column, Lists, Table, table_of_triples
 from ..wording import quote, some
-from .arrays import Cells, from_array, from_columns, head, text_column, to_numbers
+from .arrays import from_array, from_plain_frame, index_columns, to_column, to_numbers
 from .bundles import Variable, from_bundle
 
-Columns = list[tuple[str | None, Cells]]
 _SHAPES = 'Write {"image id": ["word", …], …} or {"image id": {"word": score, …}, …}.'
 
 
+@dataclass(frozen=True)
+class Entry:
+    """What one image has: words, scores, or a score for each word. The scores take far less than a dict."""
+
+    names: tuple[str, ...] | None
+    scores: np.ndarray | None = None
+    heading: str = ""
+
+    def __len__(self) -> int:
+        return len(self.names or ()) if self.scores is None else len(self.scores)
+
+    @property
+    def kind(self) -> tuple[bool, bool]:
+        return self.names is not None, self.scores is not None
+
+
+_WORDS, _NUMBERS, _SCORED_WORDS = (True, False), (False, True), (True, True)
+
+
 def from_object(source: Any, expected: Expected) -> Table:
+    source = source.to_pandas() if hasattr(source, "to_pandas") else source  # Arrow, polars and xarray
     if type(source).__module__.startswith("pandas"):
-        return from_frame(source, expected)
-    if hasattr(source, "to_pandas"):  # Arrow, polars and xarray, whose names an array would lose
-        return from_frame(source.to_pandas(), expected)
+        return from_frame(source.to_frame() if source.ndim == 1 else source, expected)
     if isinstance(source, Mapping | list | tuple) and not hasattr(source, "toarray"):
         return from_nested(source, expected)
     if np.ma.is_masked(source):
@@ -34,312 +51,254 @@ def from_object(source: Any, expected: Expected) -> Table:
     return replace(from_array(array, expected), images_first=True)
 
 
-def from_frame(source: Any, expected: Expected) -> Table:
-    frame = source.to_frame() if source.ndim == 1 else source
+def from_frame(frame: Any, expected: Expected) -> Table:
+    """One column may hold each image's words or scores; or two, its words and their scores."""
     if frame.empty:
         raise InputError("The table is empty.")
-    index = frame.index
-    is_default = index.name is None and index.dtype.kind in "iu" and np.array_equal(index, range(len(index)))
-    levels = () if is_default else enumerate(index.names)
-    columns: Columns = [(to_text(name), index.get_level_values(level)) for level, name in levels]
-    header = list(map(to_text, frame.columns.get_level_values(-1)))
-    dtypes = set(frame.dtypes)
-    if len(header) > TRIPLE_COLUMNS and len(dtypes) == 1 and dtypes.pop() in (np.float32, np.float64):
-        texts = {at: text_column(cells, heading or "") for at, (heading, cells) in enumerate(columns)}
-        return Table(frame.to_numpy(), texts, header, images_first=True)  # without a copy
-    return _tabulate(
-        columns + list(zip(header, (cells for _, cells in frame.items()), strict=True)), expected
-    )
+    header = list(map(to_text, frame.columns))
+    objects = (at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O")
+    nested = [at for at in objects if any(map(_is_collection, frame.iloc[:SAMPLE_ROWS, at]))]
+    if not nested:
+        return from_plain_frame(frame, expected)
+    plain = [to_column(frame.iloc[:, at], header[at]) for at in range(len(header)) if at not in nested]
+    merits = [
+        (expected.id_merit(each.heading, each.cells()), each)
+        for each in plain + index_columns(frame, expected)
+    ]
+    merit, ids = max(merits, key=lambda pair: pair[0], default=((), None))
+    cells = list(frame.iloc[:, nested[0]])
+    if len(nested) > 1:
+        fields = {header[at]: frame.iloc[:, at] for at in nested}
+        cells = [
+            _side_by_side(dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True)
+        ]
+    return _from_cells(cells, ids if any(merit) else None, expected)
+
+
+def _side_by_side(fields: dict[str, Any]) -> Entry:
+    entries = {heading: _entry(cell) for heading, cell in fields.items()}
+    words = next((each.names for each in entries.values() if each and each.kind == _WORDS), ())
+    for heading, entry in entries.items():
+        if len(entries) == 2 and entry and entry.kind == _NUMBERS and len(entry) == len(words or ()):
+            return Entry(words, entry.scores, heading)
+    if any(entries.values()):
+        raise _several(fields)
+    return Entry(())
+
+
+def _several(fields: Collection[str]) -> InputError:
+    return InputError(f"Several fields could be meant: {some(map(quote, fields), len(fields))}. Keep one.")
 
 
 def from_nested(data: Any, expected: Expected) -> Table:
-    if not _is_collection(data) or not len(data):
+    if not isinstance(data := _expanded(data), Mapping | list | tuple | np.ndarray) or not len(data):
         raise InputError(f"The file is empty, or holds a single value. {_SHAPES}")
     if isinstance(data, Mapping):
-        keys, values = list(map(to_text, data)), list(map(_plain, data.values()))
-        if _are_fields(keys, values, expected):
-            return _from_fields(dict(zip(keys, values, strict=True)), expected)
-        return _unnest(("", keys), values, expected)
-    if all(isinstance(item, Mapping) and len(item) == 1 for item in data) and (
-        len(data) == 1 or data[0].keys() != data[-1].keys()
+        members = list(data.items())
+    elif (
+        all(isinstance(item, Mapping) and len(item) == 1 for item in data)
+        and data[0].keys() != data[-1].keys()
     ):
-        keys, values = zip(*chain.from_iterable(item.items() for item in data), strict=True)
-        return _unnest(("", keys), values, expected)  # JSON Lines, with a key on each line
-    return _unnest(None, data, expected)
+        members = [member for item in data for member in item.items()]  # JSON Lines, with a key on each line
+    else:
+        return _from_cells(list(data), None, expected)
+    keys, cells = [to_text(key) for key, _ in members], [cell for _, cell in members]
+    if _are_fields(keys, cells, expected):
+        return _from_fields(dict(zip(keys, cells, strict=True)), expected)
+    return _from_cells(cells, Column.of(keys), expected)
 
 
-def _plain(cell: Any) -> Any:
-    if hasattr(cell, "to_dict"):
-        return cell.to_dict()
-    if not hasattr(cell, "__array__"):
-        return cell
-    array = np.asarray(cell)
-    return array if array.ndim and array.dtype.kind in "biuf" else array.tolist()
-
-
-def _is_collection(cell: Any) -> bool:
-    return isinstance(cell, list | tuple | np.ndarray | Mapping)
-
-
-def _is_pair(item: Any) -> bool:
-    """["sky", 0.9] or {"word": "sky", "score": 0.9}, either way round."""
-    if not _is_collection(item) or len(item) != 2:
-        return False
-    return any(isinstance(cell, str) for cell in _values(item)) and not any(
-        map(_is_collection, _values(item))
-    )
-
-
-def _values(collection: Any) -> Any:
-    return collection.values() if isinstance(collection, Mapping) else collection
-
-
-def _kinds(cells: Cells) -> set[str]:
-    """What the first filled cells hold: a text, words, numbers, scores by name, or more."""
-    kinds = set()
-    for cell in islice(
-        (cell for cell in cells if cell is not None and (not _is_collection(cell) or len(cell))), SAMPLE_ROWS
-    ):
-        items = list(islice(_values(cell), 12)) if _is_collection(cell) else None
-        if items is None:
-            kinds.add("text")
-        elif any(map(_is_collection, items)):
-            kinds.add("scores" if not isinstance(cell, Mapping) and all(map(_is_pair, items)) else "more")
-        elif isinstance(cell, Mapping):
-            has_id = any(
-                isinstance(item, str) and heads_ids(to_text(key))
-                for key, item in zip(cell, items, strict=False)
-            )
-            kinds.add("scores" if not has_id and all(is_number(to_text(item)) for item in items) else "more")
-        else:
-            kinds.add("words" if any(isinstance(item, str) for item in items) else "numbers")
-    return kinds
-
-
-def _tabulate(columns: Columns, expected: Expected) -> Table:
-    """A table of columns, one of which may hold each image's words or scores."""
-    nested = [
-        (heading, list(map(_plain, cells)))
-        for heading, cells in columns
-        if getattr(getattr(cells, "dtype", None), "kind", "O") == "O"
-        and any(map(_is_collection, head(cells)))
-    ]
-    if not nested:
-        return from_columns(columns, expected)
-    plain = [column for column in columns if not any(map(_is_collection, head(column[1])))]
-    if len(nested) == 1:
-        return _unnest(_choose_ids(plain, expected), nested[0][1], expected)
-    (_, words), (heading, scores) = sorted(nested, key=lambda each: _kinds(each[1]) != {"words"})[:2]
-    side_by_side = len(nested) == 2 and (_kinds(words), _kinds(scores)) == ({"words"}, {"numbers"})
-    ids = _choose_ids(plain, expected)
-    if not side_by_side or any(len(_items(a)) != len(_items(b)) for a, b in zip(words, scores, strict=True)):
-        names = some((quote(heading or "") for heading, _ in nested), len(nested))
-        raise InputError(f"Several fields could be meant: {names}. Keep one, beside the image id.")
-    return _from_scores(ids, list(map(_items, words)), list(map(_items, scores)), heading or "", expected)
-
-
-def _choose_ids(columns: Columns, expected: Expected) -> tuple[str | None, Cells] | None:
-    """Unknown ids are still ids, and will be refused: the rows could be in any order."""
-
-    def merit(column: tuple[str | None, Cells]) -> tuple[bool, ...]:
-        cells = text_column(head(column[1])).cells()
-        headed = bool(column[0]) and heads_ids(column[0] or "")
-        distinct = len(set(cells)) == len(cells) and not counts_up(cells)
-        return (
-            expected.knows_most(cells),
-            headed,
-            distinct and not mostly("." in c and is_number(c) for c in cells),
-        )
-
-    return max((column for column in columns if any(merit(column))), key=merit, default=None)
-
-
-def _unnest(ids: tuple[str | None, Cells] | None, cells: Cells, expected: Expected) -> Table:
-    """The table of images that each have one dict or list, which `ids` may name."""
-    expected.limits.check_shape(len(cells))
-    kinds, keys = _kinds(cells := list(map(_plain, cells))), [ids] if ids else []
-    if kinds == {"scores"}:
-        names, scores, headings = zip(*map(_names_and_scores, cells), strict=True)
-        return _from_scores(ids, names, scores, max(headings), expected)
-    if all(isinstance(cell, Mapping) for cell in cells):
-        return _tabulate(keys + _fields(cells, expected), expected)
-    lists = list(map(_items, cells))
-    if kinds == {"numbers"} and len(set(map(len, lists))) == 1:
-        return _matrix(ids, None, lists, expected)
-    if kinds == {"numbers"} and (ids is None or not all(to_text(cell).isdigit() for cell in lists[0])):
-        odd = next(at for at, each in enumerate(lists) if len(each) != len(lists[0]))
-        raise InputError(
-            f"Entry {odd + 1} has {len(lists[odd]):,} values, unlike entry 1, which has {len(lists[0]):,}."
-        )
-    if ids is None and "text" not in kinds and kinds:
-        _check_padded(len(lists), max(map(len, lists)), expected)
-        return _tabulate([(None, column) for column in zip_longest(*lists)], expected)
-    if ids is None or "more" in kinds or "scores" in kinds:
-        raise InputError(f"The entries are neither all lists of words nor all numbers. {_SHAPES}")
-    if kinds == {"text"}:
-        return from_columns([ids, (None, [next(iter(each), None) for each in lists])], expected)
-    expected.limits.check_pairs(sum(map(len, lists)))
-    words = Column.of_lists([list(map(to_text, each)) for each in lists])
-    return table_of_lists(text_column(ids[1], ids[0] or ""), words, _entry)
-
-
-def _items(cell: Any) -> Sequence[Any]:
-    if isinstance(cell, Mapping) and cell:
-        raise InputError(f"Some entries are objects, and others are lists. {_SHAPES}")
-    return cell if _is_collection(cell) else () if cell is None else (cell,)
-
-
-def _names_and_scores(cell: Any) -> tuple[Sequence[Any], Any, str]:
-    """An entry's names, their scores, and the heading of the scores."""
-    if isinstance(cell, Mapping):
-        return tuple(cell), cell.values(), ""
-    if not all(map(_is_pair, pairs := _items(cell))):
-        raise InputError(f"Some entries have scores, and others have none. {_SHAPES}")
-    if not len(pairs):
-        return (), (), ""
-    score = int(isinstance(next(iter(_values(pairs[0]))), str))
-    if isinstance(pairs[0], Mapping):
-        fields = list(pairs[0])
-        if any(not isinstance(pair, Mapping) or pair.keys() != pairs[0].keys() for pair in pairs):
-            raise InputError(f"Give every pair of a word and a score the same fields. {_SHAPES}")
-        return (
-            [each[fields[1 - score]] for each in pairs],
-            [each[fields[score]] for each in pairs],
-            str(fields[score]),
-        )
-    columns = list(zip(*map(_values, pairs), strict=True))
-    return columns[1 - score], columns[score], ""
-
-
-def _from_scores(
-    ids: tuple[str | None, Cells] | None,
-    names: Sequence[Any],
-    scores: Sequence[Any],
-    heading: str,
-    expected: Expected,
-) -> Table:
-    # Values that could be ranks go the way of lists, where that is checked.
-    could_be_ranks = bool(heading) or np.isin(to_numbers(scores[0]), range(len(scores[0]) + 1)).all()
-    is_records = any(map(expected.is_id_heading, map(to_text, (*names[0][:2], *names[0][-1:]))))
-    if (
-        all(each == names[0] for each in names)
-        and names[0]
-        and (ids is None or is_records or not could_be_ranks)
-    ):
-        return _matrix(ids, list(map(to_text, names[0])), scores, expected)
-    if ids is None:
-        records = [dict(zip(map(to_text, a), b, strict=True)) for a, b in zip(names, scores, strict=True)]
-        return _tabulate(_fields(records, expected), expected)
-    expected.limits.check_pairs(sum(map(len, names)))
-    values = np.concatenate([to_numbers(each) for each in scores], dtype=np.float64)
-    lists = Column.of_lists([list(map(to_text, each)) for each in names], values, heading)
-    return table_of_lists(text_column(ids[1], ids[0] or ""), lists, _entry)
-
-
-def _matrix(
-    ids: tuple[str | None, Cells] | None, header: list[str] | None, rows: Sequence[Any], expected: Expected
-) -> Table:
-    expected.limits.check_shape(len(rows), len(rows[0]) if len(rows[0]) > TRIPLE_COLUMNS else 1)
-    texts = {0: text_column(ids[1], ids[0] or "")} if ids else {}
-    return Table(
-        np.stack([to_numbers(row) for row in rows]), texts, header, _entry, images_first=bool(header)
-    )
-
-
-def _fields(records: Sequence[Mapping[Any, Any]], expected: Expected) -> Columns:
-    keys = dict.fromkeys(chain.from_iterable(records))
-    if not keys:
-        raise InputError(f"Every entry is empty. {_SHAPES}")
-    _check_padded(len(records), len(keys), expected)
-    records = [each if type(each) is dict else dict(each.items()) for each in records]
-    return [(to_text(key), [record.get(key) for record in records]) for key in keys]
-
-
-def _check_padded(rows: int, columns: int, expected: Expected) -> None:
-    """Uneven entries are filled up to a rectangle, which can be far larger than the file."""
-    if min(rows, columns) > TRIPLE_COLUMNS:
-        expected.limits.check_shape(rows, columns)
-
-
-def _entry(row: int) -> str:
-    return f"entry {row + 1}"
-
-
-def _are_fields(keys: list[str], values: list[Any], expected: Expected) -> bool:
+def _are_fields(keys: list[str], cells: list[Any], expected: Expected) -> bool:
     """Whether a dict's keys say what their values are, as "ids" and "scores" do, or name images or words."""
     if expected.images.knows_most(keys):
         return False
-    if any(len(key) > 1 and expected.is_id_heading(key) for key in (*keys[:SAMPLE_ROWS], keys[-1])):
+    if len(keys) == 1 or any(len(key) > 1 and expected.is_id_heading(key) for key in (*keys[:9], keys[-1])):
         return True
-    kinds = _kinds(values)
-    few = len(keys) < max(len(expected.images), 2) and not (kinds <= {"numbers", "scores"} and len(keys) > 1)
-    return (len(kinds) > 1 and kinds != {"text", "words"}) or (
-        few and not expected.words.knows_most(keys) and max(map(_length, values)) >= len(expected.images)
+    if (
+        _is_record(cells[0], expected)
+        and isinstance(cells[-1], Mapping)
+        and cells[0].keys() == cells[-1].keys()
+    ):
+        return len(keys) <= len(cells[0]) and not any(map(expected.is_id_heading, map(to_text, cells[0])))
+    entries = [_entry(cell) for cell in cells[:SAMPLE_ROWS]]
+    scalars = len(set(map(_is_collection, filter(_is_filled, cells)))) > 1
+    return None in entries or scalars or len({entry.kind for entry in entries if entry}) > 1
+
+
+def _is_collection(cell: Any) -> bool:
+    return isinstance(cell, list | tuple | dict | Entry | Mapping) or getattr(cell, "ndim", 0) > 0
+
+
+def _is_filled(cell: Any) -> bool:
+    return len(cell) > 0 if _is_collection(cell) else bool(to_text(cell))
+
+
+def _is_record(cell: Any, expected: Expected) -> bool:
+    """Whether it is a dict of fields, and not one of scores."""
+    if not isinstance(cell, Mapping) or any(map(_is_collection, cell.values())):
+        return isinstance(cell, Mapping)
+    keys = list(map(to_text, cell))
+    has_id = any(len(key) > 1 and expected.is_id_heading(key) for key in (*keys[:9], *keys[-1:]))
+    return has_id or not all(is_number(to_text(value)) for value in cell.values())
+
+
+def _expanded(cell: Any) -> Any:
+    if isinstance(cell, Entry) and cell.names and cell.scores is not None:
+        return dict(zip(cell.names, cell.scores.tolist(), strict=True))
+    return cell.to_dict() if hasattr(cell, "to_dict") else cell
+
+
+def _entry(cell: Any) -> Entry | None:
+    """None if the cell is nested more deeply than an entry is."""
+    if isinstance(cell, Entry):
+        return cell
+    if isinstance(cell := _expanded(cell), Mapping):
+        nested = any(map(_is_collection, cell.values()))
+        return None if nested else Entry(tuple(map(to_text, cell)), to_numbers(cell.values()))
+    if not _is_collection(cell):
+        return Entry((to_text(cell),) * _is_filled(cell))
+    items = cell if isinstance(cell, list | tuple) else np.asarray(cell)
+    if isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind in "biuf":
+        return Entry(None, items)
+    if not any(map(_is_collection, (*items[:2], *items[-1:]))):
+        has_text = any(issubclass(kind, str | bytes) for kind in set(map(type, items)))
+        return Entry(tuple(map(to_text, items))) if has_text else Entry(None, to_numbers(items))
+    # Pairs such as ["sky", 0.9] or {"word": "sky", "score": 0.9}, either way round.
+    pairs = [dict(enumerate(pair)) if isinstance(pair, list | tuple) else pair for pair in items]
+    if not all(
+        isinstance(pair, Mapping) and len(pair) == 2 and pair.keys() == pairs[0].keys() for pair in pairs
+    ):
+        return None
+    word, score = sorted(pairs[0], key=lambda key: not isinstance(pairs[0][key], str))
+    if not isinstance(pairs[0][word], str) or _is_collection(pairs[0][score]):
+        return None
+    words, scores = ([pair[key] for pair in pairs] for key in (word, score))
+    return Entry(tuple(map(to_text, words)), to_numbers(scores), score if isinstance(score, str) else "")
+
+
+def _from_cells(cells: list[Any], ids: Column | None, expected: Expected) -> Table:
+    """The table of images that each have a record, a row or an entry."""
+    first = next(filter(_is_filled, cells), None)
+    is_row = (
+        ids is None and _is_collection(first) and ((entry := _entry(first)) is None or entry.kind == _WORDS)
+    )
+    if _is_record(first, expected) or is_row:
+        return from_frame(_frame(cells, expected, ids and ids.cells()), expected)
+    entries = [entry for cell in cells if (entry := _entry(cell)) is not None]
+    kinds = {entry.kind for entry in entries if entry} or {_WORDS}
+    if len(entries) < len(cells) or len(kinds) > 1 or (ids is None and not _is_collection(first)):
+        raise InputError(f"The entries are neither all lists of words nor all numbers. {_SHAPES}")
+    (kind,), top, scores = kinds, entries[0], [entry.scores for entry in entries if entry.scores is not None]
+    # Values that could be ranks go the way of triples, where that is checked.
+    could_be_ranks = kind == _SCORED_WORDS and ids and (top.heading or _are_places(scores[0]))
+    if (
+        kind != _WORDS
+        and not could_be_ranks
+        and all((each.names, len(each)) == (top.names, len(top)) for each in entries)
+    ):
+        return Table(
+            np.stack(scores), {0: ids} if ids else {}, top.names, _place, images_first=bool(top.names)
+        )
+    if ids is None and kind == _SCORED_WORDS:
+        return from_frame(_frame([entry or {} for entry in entries], expected), expected)
+    if ids is None or (kind == _NUMBERS and any((each != np.floor(each)).any() for each in scores)):
+        odd = next(at for at, entry in enumerate(entries) if len(entry) != len(top))
+        raise InputError(f"Entry {odd + 1} has {len(entries[odd]):,} values, but entry 1 has {len(top):,}.")
+    expected.limits.check_pairs(sum(map(len, entries)))
+    names = [
+        entry.names or list(map(to_text, () if entry.scores is None else entry.scores.tolist()))
+        for entry in entries
+    ]
+    if kind == _SCORED_WORDS:
+        table = table_of_triples(replace(ids, heading="image"), names, np.concatenate(scores), _place)
+        return replace(table, header=[max(entry.heading for entry in entries)])
+    rows = [[image, *words] for image, words in zip(ids.cells(), names, strict=True)]
+    return Table(place=_place, lists=Lists.of(rows, are_words=_is_collection(first)))
+
+
+def _are_places(scores: np.ndarray) -> bool:
+    return np.array_equal(np.sort(scores) - (scores.min(initial=1) == 1), np.arange(len(scores)))
+
+
+def _place(row: int) -> str:
+    return f"entry {row + 1}"
+
+
+def _frame(rows: Sequence[Any], expected: Expected, index: Any = None, columns: Any = None) -> Any:
+    """A DataFrame of records or of rows, whose cells stay as they are."""
+    import pandas as pd
+
+    rows = list(map(_expanded, rows))
+    if not any(all(isinstance(row, kind) for row in rows) for kind in (Mapping, list | tuple | np.ndarray)):
+        raise InputError(f"Some entries are objects or lists, and others are not. {_SHAPES}")
+    # pandas fills uneven rows up to a rectangle, which can be far larger than the file.
+    width = len(set(chain(*rows))) if isinstance(rows[0], Mapping) else max(map(len, rows))
+    if min(len(rows), width) > TRIPLE_COLUMNS:
+        expected.limits.check_shape(len(rows), width)
+    if (index and len(index) != len(rows)) or (columns and len(columns) != width):
+        raise InputError("The data do not have the shape that their columns and index say.")
+    rows = [row if isinstance(row, Mapping) else [*row, *[None] * (width - len(row))] for row in rows]
+    return _numbered(pd.DataFrame(rows, index and pd.Index(index, dtype="object"), columns, dtype=object))
+
+
+def _numbered(frame: Any) -> Any:
+    """JSON turns a DataFrame's row numbers into text."""
+    return (
+        frame.reset_index(drop=True)
+        if _counts_from_zero(list(frame.index[:SAMPLE_ROWS])) and _counts_from_zero(list(frame.index))
+        else frame
     )
 
 
-def _length(cell: Any) -> int:
-    return len(cell) if _is_collection(cell) else 0
+def _counts_from_zero(keys: list[Any]) -> bool:
+    return keys == list(map(str, range(len(keys))))
 
 
 def _from_fields(fields: dict[str, Any], expected: Expected) -> Table:
     """One of pandas' layouts, named arrays, or a wrapper around the real content."""
-    parts = {key: value for key, value in fields.items() if _is_collection(value) and key != "schema"}
+    parts = {key: _expanded(part) for key, part in fields.items() if _is_collection(part) and key != "schema"}
     least = max(min(len(expected.images), len(expected.words), 20), 1)
     large = {key: part for key, part in parts.items() if len(part) >= least}
-    if {"columns", "data"} <= parts.keys() and large.keys() <= {"columns", "data", "index"}:
-        rows, header = list(map(_items, _items(parts["data"]))), list(map(to_text, parts["columns"]))
-        index = list(parts.get("index", range(len(rows))))
-        if {len(header)} != set(map(len, rows)) or len(index) != len(rows):
-            raise InputError("The JSON's data do not have the shape that its columns and index say.")
-        return _tabulate(_index(index) + list(zip(header, zip(*rows, strict=True), strict=True)), expected)
-    lists = dict(_long_lists(parts, least, expected))
-    if len(lists) > 1 and any(
-        _kinds(part) == {"numbers"} and len(set(map(_length, part))) == 1 for part in lists.values()
-    ):
-        return from_bundle({key: Variable.of(_as_array(part)) for key, part in lists.items()}, expected)
+    if "columns" in parts and "data" in large and large.keys() <= {"columns", "data", "index"}:
+        index, columns = (list(map(to_text, parts.get(key, ()))) or None for key in ("index", "columns"))
+        return from_frame(_frame(parts["data"], expected, index, columns), expected)
+    arrays = {key: _array(part) for key, part in _long_lists(parts, least, expected)}
+    if len(arrays) > 1 and any(array.ndim == 2 for array in arrays.values()):
+        return from_bundle({key: Variable.of(array) for key, array in arrays.items()}, expected)
+    if len(large) == 1:
+        (content,) = large.values()
+        return from_nested(content, expected)
     if not large:
         raise InputError(_SHAPES)
-    if len(large) == 1:
-        return from_nested(*large.values(), expected)
-    if all(isinstance(part, Mapping) for part in large.values()):
-        index, cells = zip(*_fields(list(large.values()), expected), strict=True)
-        return _tabulate(_index(index) + list(zip(large, zip(*cells, strict=True), strict=True)), expected)
-    if any(isinstance(part, Mapping) for part in large.values()) or len(set(map(len, large.values()))) > 1:
-        raise InputError(f"Several fields could be meant: {some(map(quote, large), len(large))}. Keep one.")
-    return _tabulate(list(large.items()), expected)
+    if len(set(map(len, large.values()))) > 1:
+        raise _several(large)
+    return from_frame(_numbered(_frame(list(large.values()), expected, list(large)).T), expected)
 
 
-def _index(labels: Collection[Any]) -> Columns:
-    """A DataFrame's index as a column, unless it is the default 0, 1, 2…"""
-    texts = list(map(to_text, labels))
-    return [] if texts[:1] == ["0"] and counts_up(texts) else [("", texts)]
-
-
-def _as_array(part: Any) -> np.ndarray:
-    if _kinds(part) == {"numbers"} and len(set(map(_length, part))) == 1:
-        return np.stack([to_numbers(row) for row in part])
-    texts = np.array(list(map(to_text, part)))
-    return (
-        texts
-        if any(isinstance(cell, str) for cell in part)
-        else np.asarray(part if all(type(cell) is int for cell in part) else to_numbers(part))
-    )
+def _array(items: Sequence[Any]) -> np.ndarray:
+    """A matrix of numbers if the items are its rows, and otherwise a vector."""
+    if not _is_collection(items[0]):
+        return np.array(
+            items if all(type(item) in (int, float) for item in items) else list(map(to_text, items))
+        )
+    rows = [entry.scores for item in items if (entry := _entry(item)) and entry.kind == _NUMBERS]
+    return np.array(rows) if len(rows) == len(items) and len(set(map(len, items))) == 1 else np.empty(())
 
 
 def _long_lists(fields: Mapping[Any, Any], least: int, expected: Expected) -> Iterator[tuple[str, Any]]:
     """The long lists at any depth, so that a vocabulary among the metadata is not overlooked."""
     for key, part in fields.items():
-        if not isinstance(part, Mapping):
-            if _length(part) >= least:
-                yield to_text(key), part
+        if isinstance(part, list | tuple | np.ndarray) and np.iterable(part) and len(part) >= least:
+            yield to_text(key), part
+        if not isinstance(part, Mapping) or not part:
             continue
         keys, values = list(map(to_text, part)), list(part.values())
-        if len(part) >= least and counts_up(sorted(map(to_text, values), key=lambda text: (len(text), text))):
-            yield key, [name for _, name in sorted(zip(values, keys, strict=True))]  # {"sky": 0, …}
-        elif len(part) >= least and counts_up(keys) and expected.words.knows_most(list(map(to_text, values))):
+        texts = [] if _is_collection(values[0]) else list(map(to_text, values))
+        if len(texts) >= least and are_row_numbers(texts):
+            yield key, sorted(part, key=lambda word: int(part[word]))  # {"sky": 0, …}
+        elif len(texts) >= least and counts_up(keys) and expected.words.knows_most(texts):
             yield key, values  # {"0": "sky", …}
-        elif _kinds(values) == {"numbers"} and expected.images.knows_most(keys) and _index(keys):
+        elif isinstance(values[0], list) and expected.images.knows_most(keys) and not _counts_from_zero(keys):
             yield from ((f"{key}/ids", keys), (key, values))
         elif len(part) <= SAMPLE_ROWS and not expected.knows_most(keys) and not counts_up(keys):
             yield from ((f"{key}/{inner}", each) for inner, each in _long_lists(part, least, expected))

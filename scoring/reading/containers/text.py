@@ -16,7 +16,7 @@ from ..headings import counts_up, heads_ids, heads_words
 from ..limits import TRIPLE_COLUMNS
 from ..names import fold
 from ..numbers import is_number, mostly
-from ..table import SAMPLE_ROWS, Column, Table, numbering
+from ..table import SAMPLE_ROWS, Column, Lists, Table, numbering
 from ..wording import CUT_OFF, OCTAVE, PRINTED
 from .archives import head_of
 from .lines import (
@@ -67,10 +67,16 @@ def read(file: IO[bytes], expected: Expected, unit: str = "line") -> Table:
 
         rows = [row for row in rows if len(row) == width]
         header, first = _find_header(lines, comments, rows, unit)
-        rows = [line.cells for line in lines if line.number >= first.number and len(line.cells) == width]
-        layout = Layout(
-            first.dialect, width, _text_columns(header, rows, expected), header, first.number, unit
-        )
+        rows = [
+            line.cells for line in lines if line.number >= first.number and len(line.cells) == width
+        ] or rows
+        edges = range(width) if width <= TRIPLE_COLUMNS else (0, 1, 2, width - 1)
+        texts = [
+            at
+            for at in edges
+            if expected.is_text_column(header[at] if header else "", [row[at] for row in rows])
+        ]
+        layout = Layout(first.dialect, width, texts, header, first.number, unit)
         if TRIPLE_COLUMNS < width <= len(expected.words) + 2 and expected.catalogs:  # a row for each image
             expected.limits.check_memory(16 * width * min(len(each.images) for each in expected.catalogs))
         return read_numbers(chain([top[first.offset :]], blocks), layout)
@@ -90,7 +96,8 @@ def _check_is_plain_text(file: IO[bytes]) -> None:
 
 def _read_top(blocks: Iterator[str], expected: Expected) -> tuple[str, list[_Line], list[_Line]]:
     """The blocks that hold the first lines, those lines, and the comments among them."""
-    top, found, comments, number, offset = "", [], [], 0, 0
+    found: list[tuple[int, int, str]] = []
+    top, comments, number, offset = "", [], 0, 0
     while len(found) < SAMPLE_ROWS and number < _MAX_LINES_ABOVE:
         if offset == len(top) and offset == len(top := top + next(blocks, "")):
             break
@@ -161,8 +168,8 @@ def _find_first_list(lines: list[_Line], expected: Expected) -> tuple[list[str],
 def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: str) -> Table:
     dialect, expected = first.dialect, first.dialect.expected
     is_simple = dialect.delimiter != SPACES and not dialect.after_id
-    numbers, codes, ids, lengths, line_numbers, quoted = numbering(), [], [], [], [], set()
-    number = first.number - 1
+    lengths: list[int] = []
+    numbers, codes, line_numbers, quoted, number = numbering(), [], [], set(), first.number - 1
     for block in blocks:
         cells: list[str] = []
         for line in block.split("\n")[:-1]:
@@ -171,32 +178,20 @@ def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: st
                 continue
             if '"' in line or "[" in line:
                 _check_closed(line, f"{unit.capitalize()} {number}")
-                quoted |= {len(ids)} if line.lstrip().startswith('"') else set()
-            row = line.split(dialect.delimiter) if is_simple and '"' not in line else dialect.cells(line)
-            ids.append(row[0].strip())
-            cells += row[1:]
-            lengths.append(len(row) - 1)
+                quoted |= {len(lengths)} if line.lstrip().startswith('"') else set()
+            cells += (
+                row := line.split(dialect.delimiter) if is_simple and '"' not in line else dialect.cells(line)
+            )
+            lengths.append(len(row))
             line_numbers.append(number)
         codes.append(np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells)))
         expected.limits.check_lines(number)
-        expected.limits.check_names(len(ids))
+        expected.limits.check_names(len(lengths))
         expected.limits.check_pairs(sum(map(len, codes)))
-
-    # The first cells become columns of their own, as they may be ids or have a heading; the rest stay lists.
-    plain = min(max(len(header), 2), TRIPLE_COLUMNS)
-    headings = header + [""] * (plain + 1)
-    codes.append(np.array([numbers[""]]))  # the last cell stands in for missing ones
-    flat, sizes = Column([text.strip() for text in numbers], np.concatenate(codes)), np.array(lengths)
-    starts, rows = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(ids)), sizes)
-    columns = {0: Column(ids, np.arange(len(ids)), headings[0])}
-    for at in range(1, plain):
-        column = flat.take(np.where(at <= sizes, starts + at - 1, -1))
-        columns[at] = Column(column.texts, column.codes, headings[at])
-    rest = np.flatnonzero(np.arange(len(rows)) - starts[rows] >= plain - 1)
-    columns[plain] = flat.take(rest, rows[rest])
-    return Table(
-        np.empty((len(ids), 0)), columns, place=lambda row: f"{unit} {line_numbers[row]}", quoted_rows=quoted
+    lists = Lists(
+        Column(list(map(str.strip, numbers)), np.concatenate(codes)), np.array(lengths), quoted=quoted
     )
+    return Table(header=header, place=lambda row: f"{unit} {line_numbers[row]}", lists=lists)
 
 
 def _check_closed(line: str, place: str) -> None:
@@ -236,8 +231,9 @@ def _find_header(
 
 def _is_data(cells: list[str], width: int, numeric: list[int], expected: Expected) -> bool:
     corner, *rest = cells
-    if corner in expected.images and width <= TRIPLE_COLUMNS and any(cell in expected.words for cell in rest):
-        return True  # a damaged first triple must not pass for a title
+    words, images = (sum(cell in names for cell in cells[:6]) for names in (expected.words, expected.images))
+    if corner and width <= TRIPLE_COLUMNS and words == 1 and 1 <= images < 4:
+        return True  # a first triple must not pass for a title, however damaged it is
     edges = (cell for cell in (*cells[:2], cells[-1]) if not is_number(cell))
     if 2 * len(cells) <= width or any(map(expected.is_id_heading, edges)):
         return False
@@ -261,24 +257,3 @@ def _known_names(line: _Line, width: int) -> list[str]:
         if len(cells) >= min(max(width - 1, 2), 10) and expected.knows_most(cells):
             return cells
     return []
-
-
-def _text_columns(header: list[str], rows: list[list[str]], expected: Expected) -> list[int]:
-    width = len(rows[0])
-    candidates = range(width) if width <= TRIPLE_COLUMNS else (0, 1, 2, width - 1)
-    columns = {at: [row[at] for row in rows] for at in candidates}
-    texts = [
-        at for at, cells in columns.items() if expected.is_text_column(header[at] if header else "", cells)
-    ]
-    # Ids of digits stay text where that is clear, in case others further down are not all digits.
-    is_triples = width <= TRIPLE_COLUMNS and any(
-        at and expected.words.knows_most(columns[at]) for at in texts
-    )
-    for at, cells in columns.items():
-        headed = bool(header) and header[at] not in expected.words and heads_ids(header[at])
-        if at not in texts and (
-            (is_triples and all(map(str.isdigit, cells)) and len(set(cells)) < len(cells) / 2)
-            or (headed and width > TRIPLE_COLUMNS)
-        ):
-            texts.append(at)
-    return sorted(texts)

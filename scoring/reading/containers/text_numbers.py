@@ -61,7 +61,9 @@ def read_numbers(texts: Iterator[str], layout: Layout) -> Table:
         [bytearray() for _ in layout.texts],
         [numbering() for _ in layout.texts],
     )
-    starts, lines, bad_cells, ragged = [], [], {}, {}
+    bad_cells: dict[tuple[int, int], str] = {}
+    ragged: dict[int, int] = {}
+    starts, lines = [], []
     rows, line = 0, layout.first_line
     for block in _in_parallel(parse, chain([top], texts)):
         numbers += block.numbers.tobytes()
@@ -96,7 +98,7 @@ def read_numbers(texts: Iterator[str], layout: Layout) -> Table:
         },
         [header[at] for at in layout.numeric] if layout.header else None,
         lambda row: f"{layout.unit} {line_of(row)}",
-        bad_cells,
+        bad_cells=bad_cells,
         from_text=True,
         problems=(_uneven(ragged, line_of(rows - 1), layout),) if ragged else (),
     )

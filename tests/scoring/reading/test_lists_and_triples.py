@@ -110,6 +110,14 @@ def test_pairs_that_triples_leave_out_score_minus_infinity(path, write, catalog)
     assert_scores(saved(path, write, triples), catalog, np.where(SCORES > 0, SCORES, -np.inf))
 
 
+@pytest.mark.parametrize("order", [["image", "word", "score"], ["word", "image", "score"]])
+def test_a_first_triple_with_an_unusual_id_is_no_header(path, order):
+    catalog = catalog_of(["odd", *range(500, 539)])
+    triples = triples_of(catalog).sort_values("image", key=lambda ids: ids != "odd", kind="stable")
+    triples[order].drop(triples.index[1:26]).to_csv(path, index=False, header=False)
+    assert np.isfinite(dense(read_predictions(path, catalog))).sum() == 39 * 26 + 1
+
+
 def test_only_the_first_five_words_count(path):
     order = np.argsort(-SCORES, axis=1)
     path.write_text(

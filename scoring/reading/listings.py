@@ -1,0 +1,249 @@
+"""Tables that list pairs of an image and a word: triples, and lists of words with or without scores."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..errors import InputError
+from .expected import Expected
+from .headings import counts_up, heads_ids, heads_lower_is_better, heads_scores, heads_words
+from .limits import TRIPLE_COLUMNS
+from .matching import Axis
+from .names import Names, fold, join_phrases
+from .numbers import is_number, mostly, to_number
+from .table import SAMPLE_ROWS, Column, Lists, Place, Table
+from .wording import quote
+
+_NO_WORD = {"", "NA", "nan", "None"}  # how R and Python fill up a short list
+_SEPARATORS = re.compile(r"[,;|\t\[\]{}]|['\"]\s+['\"]")
+# A number behind a colon, or one with a point or an exponent that stands alone.
+_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf)"
+_SCORE = re.compile(rf"(?:[:=]\s*|(?<![^\s,;|(])(?=[-+]?\d*[.e]))({_NUMBER})(?![^\s,;|)\]}}])", re.IGNORECASE)
+
+Splitter = Callable[[str], list[str]]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Pairs of an image and a word, in the order of the file. `rows` and `columns` index the axes' names."""
+
+    images: Axis
+    words: Axis
+    rows: np.ndarray
+    columns: np.ndarray
+    place: Place
+    scores: np.ndarray | None = None
+    score_heading: str = ""
+    problems: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def find_listing(table: Table, expected: Expected) -> Listing | None:
+    """None if the table is a matrix."""
+    if table.lists:
+        return _from_lists(table.lists, table.header or (), table.place, expected)
+    numbers, header = table.numbers, table.header or ()
+    is_bare = not isinstance(numbers, np.ndarray) or (not table.texts and expected.fits(numbers.shape))
+    if is_bare or (len(header) > 1 and not counts_up(header) and expected.knows_most(header)):
+        return None
+    wordy = sum(expected.words.knows_most(table.sample(at)) for at in table.texts)
+    if wordy < 2 and 3 <= table.width <= TRIPLE_COLUMNS and (triples := _find_triples(table, expected)):
+        return triples
+    ends_in_text = table.width > 1 and all(at < min(2, table.width - 1) for at in table.number_positions)
+    samples = map(table.sample, range(1, table.width)) if 0 in table.texts and table.width < 50 else ()
+    numbered = [list(filter(None, row)) for row in zip(*samples, strict=True)]
+    if wordy < 2 and not ends_in_text and not (numbered and expected.are_numbered_words(numbered)):
+        return None
+    columns = [table.column(at) for at in range(table.width)]
+    if table.images_first and "0" in expected.images.exact and expected.words.knows_most(table.sample(0)):
+        columns.insert(0, Column.of(map(str, range(len(numbers)))))  # a DataFrame's default index is the ids
+    lists = Lists.of(list(zip(*(column.cells() for column in columns), strict=True)))
+    return _from_lists(lists, [column.heading for column in columns], table.place, expected)
+
+
+def _find_triples(table: Table, expected: Expected) -> Listing | None:
+    """Which column is the image, the word and the score is judged by the headings and the first cells."""
+    images, words, positions = expected.images, expected.words, range(table.width)
+    cells, headings = [table.sample(at) for at in positions], [table.heading(at) for at in positions]
+    numeric = [at for at in positions if mostly(map(is_number, cells[at]))]
+    if table.width == 6 and _is_trec(cells, numeric):
+        by_image = words.share_known(cells[2]) > words.share_known(cells[0])
+        return _triples(table, *((0, 2) if by_image else (2, 0)), 4)
+    whole = [at for at in numeric if all(cell.lstrip("-").isdigit() for cell in cells[at])]
+    known = [at for at in positions if words.knows_most(cells[at])]
+    wordy = [at for at in known if at not in numeric] or [at for at in positions if heads_words(headings[at])]
+    if not wordy and len(known) == 1 and len(whole) < len(numeric):
+        wordy = known  # words that are numbers, beside scores that are fractions
+    if (
+        not wordy
+        and table.width == 3
+        and 2 in numeric
+        and (1 in table.texts or (1 in whole and 2 not in whole))
+    ):
+        wordy = [1]  # the usual order, whether its words are numbers or all unknown
+    if len(wordy) != 1:
+        return None
+    word, others = wordy[0], [at for at in positions if at not in wordy]
+    if (
+        [*table.texts] == [word] == [0]
+        and len(table.column(0).texts) == len(table.numbers)
+        and table.width > len(images)
+    ):
+        return None  # a transposed matrix of very few images
+
+    def merit(at: int) -> tuple[int, ...]:
+        known, headed = images.knows_most(cells[at]), bool(headings[at]) and heads_ids(headings[at])
+        return (
+            known and table.width > 3,
+            headed and not counts_up(cells[at]),
+            at in table.texts,
+            not heads_scores(headings[at]),
+            known,
+            -abs(at - word),
+        )
+
+    image = max(others, key=merit)
+    row_numbers = [at for at in whole if heads_ids(headings[at]) and (headings[at] or at == 0)]
+    scores = [at for at in others if at != image and at in numeric and at not in row_numbers]
+    # Ranks and counts may stand beside the score. Among other numbers, only the heading "score" can choose.
+    scores = [at for at in scores if not heads_lower_is_better(headings[at])] or scores
+    headed = [at for at in scores if heads_scores(headings[at])]
+    if len(headed) == 1 and (fold(headings[headed[0]]) == "score" or set(scores) <= {*whole, *headed}):
+        scores = headed
+    if len(scores) > 1:
+        first, second = (quote(headings[at]) if headings[at] else f"column {at + 1}" for at in scores[:2])
+        raise InputError(f"Either {first} or {second} could be the score. Keep one column of numbers.")
+    return _triples(table, image, word, scores[0]) if scores else None
+
+
+def _is_trec(cells: list[list[str]], numeric: list[int]) -> bool:
+    """word Q0 image rank score tag. Some programs write a number for Q0; the one tag then tells the form."""
+    tagged = len(set(cells[1])) == len(set(cells[5])) == 1 and 5 not in numeric and {1, 3, 4} <= set(numeric)
+    return tagged or mostly(mark.upper() == "Q0" for mark in cells[1])
+
+
+def _triples(table: Table, image: int, word: int, score: int) -> Listing:
+    images, words, scores = table.column(image), table.column(word), table.values(score)
+    axes, problems = (
+        (_axis(images, table.place), _axis(words, table.place)),
+        table.missing_numbers(scores[:, None], [score]),
+    )
+    return Listing(*axes, images.codes, words.codes, table.place, scores, table.heading(score), problems)
+
+
+def _axis(column: Column, place: Place) -> Axis:
+    return Axis(column.texts, lambda code: place(int(np.argmax(column.codes == code))), repeatable=True)
+
+
+def _from_lists(lists: Lists, header: Sequence[str], place: Place, expected: Expected) -> Listing:
+    """Rows of an id and its words, perhaps behind a row number."""
+    images, words, noun = expected.images, expected.words, expected.words.noun
+    owners = np.repeat(np.arange(len(lists.lengths)), lists.lengths)
+    positions = _places_within(lists.lengths)
+    ids, chosen = lists.cells.take(positions == 0).cells(), positions > 0
+    if lists.lengths.min() > 1 and all(map(str.isdigit, ids[:SAMPLE_ROWS])):
+        seconds, headed = (
+            lists.cells.take(positions == 1).cells(),
+            any(each and heads_ids(each) for each in header[1:2]),
+        )
+        if headed or images.share_known(seconds) > max(0.5, words.share_known(seconds)):
+            ids, chosen = seconds, positions > 1
+    if images and words.share_known(ids) > max(0.5, images.share_known(ids)):
+        raise InputError(f"The lists start with a {noun}, not an image id. Write image,{noun},{noun},…")
+    if 2 * len(ids) < len(images) <= lists.lengths.min():
+        raise InputError(f"Each column seems to be an image's list. Transpose to image,{noun},{noun},…")
+    if not words and any(map(heads_words, header)):  # other columns, such as the split, hold no words
+        chosen &= ~np.isin(
+            positions, [at for at, each in enumerate(header) if each and not heads_words(each)]
+        )
+    cells, owners = lists.cells.take(chosen), owners[chosen]
+    notices: tuple[str, ...] = ()
+    if words:
+        split = _splitter(words)
+    else:
+        filled = np.array([text not in _NO_WORD for text in cells.texts], bool)[cells.codes]
+        is_one_word = lists.are_words or len(set(ids)) < len(ids) or (np.diff(owners[filled]) == 0).any()
+        split, notices = _splitter_without_words([] if is_one_word else cells.texts, header)
+    cells, rows = _split(cells, owners, split, expected)
+    scores = _scores_in_turn(cells, rows, words)
+    if scores is not None:
+        cells, rows = cells.take(slice(0, None, 2)), rows[::2]
+    expected.limits.check_names(len(cells.texts))
+
+    def pair_place(pair: int) -> str:
+        return place(int(rows[pair]))
+
+    return Listing(
+        Axis(ids, place), _axis(cells, pair_place), rows, cells.codes, pair_place, scores, notices=notices
+    )
+
+
+def _places_within(lengths: np.ndarray) -> np.ndarray:
+    """0, 1, 2…, starting again for each list."""
+    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+
+
+def _split(
+    cells: Column, owners: np.ndarray, split: Splitter, expected: Expected
+) -> tuple[Column, np.ndarray]:
+    """The pieces of the cells, and each piece's row. Each distinct cell is split once."""
+    expected.limits.check_pairs(sum(map("".join(cells.texts).count, " ,;|\t")) // 2)
+    pieces = Lists.of(list(map(split, cells.texts)))
+    counts, starts = pieces.lengths[cells.codes], (np.cumsum(pieces.lengths) - pieces.lengths)[cells.codes]
+    expected.limits.check_pairs(int(counts.sum()))
+    return pieces.cells.take(np.repeat(starts, counts) + _places_within(counts)), np.repeat(owners, counts)
+
+
+def _splitter(words: Names) -> Splitter:
+    """Splits a cell that may hold a whole list: sky;jet, ['sky', 'jet'], sky jet, or sky:0.9 jet:0.8."""
+
+    @cache
+    def words_in(text: str) -> list[str]:
+        if text in words:
+            return [text]
+        found: list[str] = []
+        for piece in _SEPARATORS.split(text) if text not in _NO_WORD else ():
+            piece = piece.strip(" '\"" if piece in words else " '\"():")
+            phrases = [piece] if piece in words else join_phrases(piece.split(), words)
+            found += phrases if mostly(each in words or is_number(each) for each in phrases) else [piece]
+        return [word for word in found if word]
+
+    def split(cell: str) -> list[str]:
+        if cell in words.exact:
+            return [cell]
+        first, *rest = _SCORE.split(re.sub(r"np\.\w+\((.*?)\)", r"\1", cell) if "np." in cell else cell)
+        pieces = list(words_in(first))
+        for score, text in zip(rest[::2], rest[1::2], strict=True):
+            pieces += [f":{score}", *words_in(text)]  # the colon tells a score from a word that is a number
+        return pieces
+
+    return split
+
+
+def _splitter_without_words(cells: Sequence[str], header: Sequence[str]) -> tuple[Splitter, tuple[str, ...]]:
+    """With no vocabulary to go by, the cells that may hold several words must show what separates them."""
+    if any(map(_SEPARATORS.search, cells)):
+        return lambda cell: [word for each in _SEPARATORS.split(cell) if (word := each.strip(" '\""))], ()
+    if not any(" " in cell for cell in cells):
+        return lambda cell: [] if cell in _NO_WORD else [cell], ()
+    pieces = [piece for cell in set(cells) for piece in set(cell.split())]
+    is_plural = any(heads_words(heading) and heading[-1] in "sS" for heading in header)
+    if len(set(pieces)) == len(pieces) and not is_plural:
+        raise InputError(
+            "A cell with spaces could be one word or several. Put commas between, or add words.txt."
+        )
+    return str.split, ("Spaces were taken to separate the words. If words hold spaces, add words.txt.",)
+
+
+def _scores_in_turn(pieces: Column, rows: np.ndarray, words: Names) -> np.ndarray | None:
+    """The scores, if every second piece of every list is a number, and not all are word numbers."""
+    if not words or len(rows) % 2 or (rows[::2] != rows[1::2]).any() or all(map(str.isdigit, pieces.texts)):
+        return None
+    scores = pieces.take(slice(1, None, 2))
+    values = np.array(
+        [np.nan if text in words.exact else to_number(text.lstrip(":")) for text in scores.texts]
+    )
+    return None if np.isnan(values).any() else values[scores.codes]

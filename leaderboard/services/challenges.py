@@ -1,8 +1,6 @@
-"""Running a challenge: joining, admitting uploads, the running table, and closing.
+"""Taking part in a challenge: joining, which uploads count, and which of them is best and which is final.
 
-Each participant has one entry in the board's ordinary table. While the challenge runs, that entry stands for
-their best upload and shows its feedback figures. At closing it turns to their final upload and its held-back
-figures, and a `Placing` fixes its place in the final ranking.
+`challenge_tables` puts those uploads into the running table and the final ranking.
 """
 
 from collections import defaultdict
@@ -12,23 +10,18 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Case, Exists, F, FloatField, OuterRef, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, F, FloatField, Q, QuerySet, TextField, Value, When
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, NullIf
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard.core.audit import change, changing_tables, recording
-from leaderboard.core.disclosure import released_verdicts
+from leaderboard.core.audit import change, changing_tables
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Board, Entry, Evaluation, Participant, Placing, Submission, User
+from leaderboard.models import Board, Entry, Participant, Submission, User
 
 from .accounts import require_verified_email
-from .lifecycle import SET_ASIDE, Transition, apply
-
-CLOSED = "The challenge has closed"
-# The leader is tested against this many of the entries behind it.
-RIVALS = 9
+from .lifecycle import Transition, apply
 
 
 def in_words(time: datetime) -> str:
@@ -142,7 +135,7 @@ def _free_to_choose(user: User, board: Board) -> QuerySet[Participant]:
 def best_and_final(participant: Participant) -> tuple[Submission | None, Submission | None]:
     """The participant's best upload so far, and the one that is final. A chosen one may still be queued."""
     board = participant.board
-    ids = [choice.best for choice in _choices(board, board.participants.filter(pk=participant.pk))]
+    ids = [choice.best for choice in choices_of(board, board.participants.filter(pk=participant.pk))]
     best = Submission.objects.filter(pk__in=ids).first()
     return best, eligible(board).filter(pk__in=[participant.final_id]).first() or best
 
@@ -176,7 +169,7 @@ class Choice:
     uploads: int
 
 
-def _choices(board: Board, participants: QuerySet[Participant]) -> list[Choice]:
+def choices_of(board: Board, participants: QuerySet[Participant]) -> list[Choice]:
     """For each of the participants who has a scored upload."""
     scored = eligible(board).filter(status=Submission.Status.SCORED, owner__in=participants.values("user"))
     stored = KeyTextTransform(board.protocol.main_metric, "evaluation__exact_metrics")
@@ -195,112 +188,3 @@ def _choices(board: Board, participants: QuerySet[Participant]) -> list[Choice]:
         for it in participants.order_by("id")
         if (own := uploads[it.user_id])
     ]
-
-
-def catch_up() -> None:
-    """Bring running tables up to date, close the challenges that are due, and test their leaders."""
-    for board in Board.objects.filter(closes__isnull=False, ranked=None):
-        _update_table(board)
-        if _is_due(board):
-            _close(board)
-    for board in Board.objects.filter(ranked__isnull=False):
-        _test_leader(board)
-
-
-def _behind(board: Board) -> list[Choice]:
-    """The choices that the table does not show yet. An entry that a curator has set aside stays as it is."""
-    participants = board.participants.filter(Q(entry=None) | Q(entry__state=Entry.State.LISTED))
-    shown = dict(participants.values_list("pk", "entry__submission"))
-    return [it for it in _choices(board, participants) if shown.get(it.participant.pk) != it.best]
-
-
-def _update_table(board: Board) -> None:
-    # Asked without the lock first, since taking it outdates every cached page.
-    if not _behind(board):
-        return
-    with changing_tables():
-        board.refresh_from_db()
-        behind = _behind(board) if board.is_running else []
-        entries = _entries_for(behind, [choice.best for choice in behind])
-        new, stored = [it for it in entries if not it.pk], [it for it in entries if it.pk]
-        for alike in (new, stored):
-            apply(Transition.ENTER, alike, None, "Its participant's best upload")
-        for choice, entry in zip(behind, entries, strict=True):
-            Participant.objects.filter(pk=choice.participant.pk).update(entry=entry)
-
-
-def _entries_for(choices: list[Choice], submission_ids: list[UUID]) -> list[Entry]:
-    """Each participant's entry, turned to the upload with that id but not saved."""
-    stored = Entry.objects.select_related("submission").in_bulk([it.participant.entry_id for it in choices])
-    submissions, entries = Submission.objects.in_bulk(submission_ids), []
-    for choice, pk in zip(choices, submission_ids, strict=True):
-        participant, submission = choice.participant, submissions[pk]
-        entry = stored.get(participant.entry_id) or Entry(
-            board_id=participant.board_id,
-            origin=Entry.Origin.SCORED,
-            owner_id=participant.user_id,
-            authors=participant.name,
-        )
-        # It goes by its upload's name, unless somebody has given it another.
-        if not entry.submission or entry.method == entry.submission.method:
-            entry.method = submission.method
-        entry.submission, entry.attempts = submission, choice.uploads
-        entries.append(entry)
-    return entries
-
-
-def _is_scoring(board: Board) -> bool:
-    """Whether an upload that was accepted in time still waits for its score under the latest truth."""
-    pending = uploads_in_time(board).filter(status__in=Submission.PENDING)
-    return pending.exists() or board.editions.exclude(next_truth=None).exists()
-
-
-def _is_due(board: Board) -> bool:
-    return board.is_running and has_closed(board, timezone.now()) and not _is_scoring(board)
-
-
-def _close(board: Board) -> None:
-    with recording("Closed", None, CLOSED) as action:
-        board = locked(board)
-        if not _is_due(board):
-            return
-        _update_table(board)
-        choices = _choices(board, board.participants.exclude(entry=None))
-        entries = _entries_for(choices, [choice.final for choice in choices])
-        Placing.objects.bulk_create(_placings(board, entries))
-        change(board, None, CLOSED, ranked=action.when)
-        apply(Transition.LIST_FINAL, entries, None, CLOSED)
-        # These get their place if a curator restores them.
-        apply(Transition.RESCORE, [entry for entry in entries if entry.state in SET_ASIDE], None, CLOSED)
-        others = Entry.objects.filter(board=board, placing=None)
-        apply(Transition.LEAVE_OUT, others.filter(participant__isnull=False), None, "It has no valid upload")
-        apply(Transition.RESCORE, others.filter(origin=Entry.Origin.SCORED), None, CLOSED)
-
-
-def _placings(board: Board, entries: list[Entry]) -> list[Placing]:
-    """For entries that have their final upload, but still the figure that the running table showed."""
-    listed = Evaluation.objects.filter(short=False).only("exact_metrics")
-    finals = {entry.pk: entry.submission.listed_evaluation_id for entry in entries if entry.submission}
-    metric = board.protocol.main_metric
-    figures = {pk: it.exact_metrics[metric] for pk, it in listed.in_bulk(finals.values()).items()}
-    return [
-        Placing(board=board, entry=it, figure=figures.get(finals[it.pk]), feedback_figure=it.main_figure)
-        for it in entries
-    ]
-
-
-def _test_leader(board: Board) -> None:
-    """Once for each leader: there is a new one if the first is disqualified."""
-    listed = Entry.objects.listed().filter(pk=OuterRef("entry_id"))
-    first = list(board.placings.filter(Exists(listed)).exclude(figure=None)[: RIVALS + 1])
-    if not first or first[0].tests is not None:
-        return
-    leader, *rivals = (placing.entry for placing in first)
-    tests = {}
-    for rival in rivals:
-        pair = [entry.evaluation for entry in (leader, rival) if entry.evaluation]
-        for verdicts in released_verdicts(board.protocol_key, pair).values():
-            if verdict := verdicts.get(board.protocol.main_metric):
-                tests[rival.pk] = verdict.significant
-    with changing_tables():
-        Placing.objects.filter(pk=first[0].pk, tests__isnull=True).update(tests=tests)

@@ -6,7 +6,7 @@ import numpy as np
 from django.utils import timezone
 
 from leaderboard.core.truth_store import load_truth
-from leaderboard.services import challenges
+from leaderboard.services import challenge_tables, challenges
 from scoring.synthetic import make_benchmark, make_scores
 
 from .making import make_board, make_result, npy
@@ -35,7 +35,7 @@ def pass_closing_time(board):
 
 def close(board):
     pass_closing_time(board)
-    challenges.catch_up()
+    challenge_tables.catch_up()
     board.refresh_from_db()
 
 

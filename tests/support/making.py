@@ -12,7 +12,7 @@ from django.test import Client
 from leaderboard.core.audit import change
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Dataset, User
-from leaderboard.services import challenges, entries, submissions
+from leaderboard.services import challenge_tables, entries, submissions
 from leaderboard.services.accounts import create_token, curators_group
 from leaderboard.services.queue import evaluation, jobs, rescoring
 from leaderboard.services.truth import import_truth
@@ -75,7 +75,7 @@ def work_off():
     while job := jobs.claim("test"):
         evaluation.run(job)
         rescoring.catch_up()
-    challenges.catch_up()
+    challenge_tables.catch_up()
 
 
 def make_result(user, board, content=None, method="My method", skill=1.0, edition=None, threshold=None):

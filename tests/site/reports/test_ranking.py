@@ -7,7 +7,7 @@ import pytest
 
 from leaderboard.core.audit import change
 from leaderboard.models import Entry
-from leaderboard.services import challenges, curation
+from leaderboard.services import challenge_tables, challenges, curation
 from leaderboard.services.truth import import_truth
 from scoring.synthetic import make_benchmark
 from tests.support.challenges import close, enter, make_challenge, ranking_of, table_of
@@ -29,7 +29,7 @@ def cup():
 def disqualify(curator, *letters):
     chosen = Entry.objects.filter(method__in=[f"Method {letter}" for letter in letters])
     curation.disqualify(chosen, curator, "Used the test images.")
-    challenges.catch_up()
+    challenge_tables.catch_up()
 
 
 def summary(ranking):

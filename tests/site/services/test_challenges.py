@@ -11,7 +11,7 @@ from django.utils import timezone
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, Evaluation, Placing, Submission
-from leaderboard.services import challenges, curation, entries, submissions, undo
+from leaderboard.services import challenge_tables, challenges, curation, entries, submissions, undo
 from leaderboard.services.account_deletion import delete_account
 from leaderboard.services.queue import evaluation, jobs
 from scoring.synthetic import make_scores
@@ -111,15 +111,15 @@ def test_an_upload_scored_just_before_the_lock_is_ranked_by_its_held_back_figure
 ):
     queue(user, cup)
     pass_closing_time(cup)
-    is_due = challenges._is_due
+    is_due = challenge_tables._is_due
 
     def scored_meanwhile(board):
         while job := jobs.claim("test"):
             evaluation.run(job)
         return is_due(board)
 
-    monkeypatch.setattr(challenges, "_is_due", scored_meanwhile)
-    challenges.catch_up()
+    monkeypatch.setattr(challenge_tables, "_is_due", scored_meanwhile)
+    challenge_tables.catch_up()
     assert [row["part"] for row in ranking_of(client, cup)["entries"]] == ["held-back"]
 
 
@@ -157,7 +157,7 @@ def test_closing_twice_changes_nothing(cup, user):
     enter(user, cup, "Only")
     close(cup)
     before = Action.objects.count(), Entry.history.count(), cup.ranked
-    challenges.catch_up()
+    challenge_tables.catch_up()
     assert (Action.objects.count(), Entry.history.count(), fresh(cup).ranked) == before
 
 
@@ -169,7 +169,7 @@ def test_a_challenge_without_participants_closes(cup, client):
 def test_an_upload_after_a_closing_time_that_was_moved_forward_gets_no_held_back_figure(cup, user, client):
     late = enter(user, cup, "Late after all")
     challenges.save_board(cup, None, "Earlier", closes=late.created)
-    challenges.catch_up()
+    challenge_tables.catch_up()
     assert table_of(client, cup) == []
     assert not Entry.history.filter(board=cup, part="held-back").exists()
 
@@ -226,7 +226,7 @@ def test_unrounded_figures_order_the_ranking_and_are_not_shown(cup, client):
 
 def test_rows_neither_come_nor_go_by_their_owners_will(cup, user):
     best, other = enter(user, cup, "Best", 3), enter(user, cup, "Other", 1)
-    for step in (challenges.catch_up, partial(close, cup)):
+    for step in (challenge_tables.catch_up, partial(close, cup)):
         step()
         with pytest.raises(Refusal):
             entries.publish(fresh(other), user, {})

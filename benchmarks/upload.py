@@ -1,6 +1,8 @@
 """From an upload's first byte to the score in the client's hands, against a warm local script.
 
-python -m benchmarks.upload [corel5k] [corel30k] [psu] [coco]
+python -m benchmarks.upload [corel5k] [corel30k] [psu] [coco] [coco-float32]
+
+Scores are float64, and written to CSV with all their digits, unless the name says float32.
 """
 
 import statistics
@@ -22,6 +24,7 @@ from scoring.synthetic import make_benchmark, make_scores
 from tests.support.browsing import sign_up
 from tests.support.live import Api, Site
 from tests.support.needs import program
+from tests.support.services import eventually
 
 from . import scoring_multilabel, scoring_peers
 from .sites import SITES, forget_uploads, new_site
@@ -32,8 +35,9 @@ SIZES = {
     "corel30k": (3_170, 950, "annotation"),
     "psu": (35_817, 442, "annotation"),
     "coco": (40_137, 80, "multilabel"),
+    "coco-float32": (40_137, 80, "multilabel"),
 }
-# Each computes all of its protocol's figures with scikit-learn. The site's MAP is checked against the one kept.
+# Each computes all of its protocol's figures, and returns the MAP that the site's is checked against.
 PEERS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
     "annotation": lambda truth, scores: scoring_peers.with_scikit_learn(truth, scores)[2],
     "multilabel": lambda truth, scores: scoring_multilabel.with_scikit_learn(truth, scores)[0],
@@ -77,6 +81,8 @@ def write_csv(path: Path, benchmark: Benchmark, scores: np.ndarray) -> None:
 
 def make_case(name: str, path: Path, benchmark: Benchmark) -> Case:
     scores, truth = make_scores(benchmark), make_scores(benchmark, skill=1000) > 100
+    if name.endswith("float32"):
+        scores = scores.astype(np.float32)
     if path.suffix == ".csv":
         write_csv(path, benchmark, scores)
     else:
@@ -92,19 +98,26 @@ def local_script(case: Case) -> float:
     return time.perf_counter() - started
 
 
-def through_api(site: Site, api: Api, case: Case) -> float:
+def start_afresh(site: Site) -> None:
+    """The last upload's job goes on for a moment after its score, to prepare the intervals."""
+    eventually(lambda: not site.sql("SELECT 1 FROM leaderboard_job"))
     forget_uploads(site)
+
+
+def through_api(site: Site, api: Api, case: Case) -> float:
+    start_afresh(site)
     with case.path.open("rb") as file:
         started = time.perf_counter()
         fields = {"board": case.board, "method": "Timed"}
         result = api.post("/submissions?wait=25", data=fields, files={"file": file}).json()
         seconds = time.perf_counter() - started
-    assert abs(result["metrics"]["map"] - case.peer_map) < 1e-9, result
+    # In float32 a few scores tie, and scikit-learn treats ties differently.
+    assert abs(result["metrics"]["map"] - case.peer_map) < 1e-6, result
     return seconds
 
 
 def through_browser(site: Site, page: Page, case: Case) -> float:
-    forget_uploads(site)
+    start_afresh(site)
     page.goto(f"{site.url}/submit/?board={case.board}")
     page.get_by_label("Predictions").set_input_files(case.path)
     page.get_by_label("Method name").fill("Timed")

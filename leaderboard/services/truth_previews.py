@@ -108,6 +108,11 @@ def _warnings(benchmark: Benchmark, present: Benchmark | None, hidden: bool) -> 
             "There is no train.csv, so every word of the test labels is evaluated, even one that no training "
             "image has."
         )
+    elif hidden and (shared := len(set(benchmark.train.names) & set(benchmark.test.names))):
+        warnings.append(
+            f"{shared:,} of the test ids are in train.csv too, which anybody can download. If they are the "
+            "same images, take them out of it."
+        )
     if benchmark.feedback is not None and not hidden:
         warnings.append("Public truth has no parts, so test-parts.csv is not used.")
     if not present:

@@ -229,6 +229,11 @@ def test_the_preview_warns_of_missing_training_labels(admin, hidden):
     assert "no train.csv" not in admin.preview_truth(hidden, CORRECTED).text
 
 
+def test_the_preview_warns_of_hidden_test_images_among_the_training_labels(admin, hidden):
+    warning = "60 of the test ids are in train.csv too"
+    assert warning in admin.preview_truth(hidden, replace(CORRECTED, train=CORRECTED.test)).text
+
+
 def test_a_slug_cannot_differ_from_another_in_letter_case_alone(admin, sandbox):
     board = {
         "dataset": sandbox.dataset_id,

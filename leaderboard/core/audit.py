@@ -84,8 +84,6 @@ def change(thing: M, by: User | None, why: str, **values: object) -> M:
             thing.refresh_from_db()
         for name, value in values.items():
             setattr(thing, name, value)
-        if isinstance(thing, Entry):
-            derive([thing])
         vars(thing).update(_action=_stored(action), _history_user=by, _change_reason=why)
         thing.save()
     return thing

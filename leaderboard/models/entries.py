@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
@@ -154,6 +154,9 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return self.method
+
+    def save(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("An entry is written by a transition: use `services.lifecycle.apply`.")
 
     def get_absolute_url(self) -> str:
         return reverse("entry", args=[self.pk])

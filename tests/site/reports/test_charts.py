@@ -11,7 +11,6 @@ from django.contrib.auth.models import AnonymousUser
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from leaderboard.core import memo
-from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry
 from leaderboard.reports.charts.data import OWN, Point, charts_of
 from leaderboard.reports.charts.figures import THEMES, draw
@@ -22,6 +21,7 @@ from scoring.protocols import ANNOTATION, CATEGORIZATION
 from tests.support.crowds import make_crowd
 from tests.support.making import api_of, browser_of, make_entry, make_result, make_user
 from tests.support.needs import ROOT
+from tests.support.tables import set_entry
 from tests.support.typesetting import run
 
 CHARTS = charts_of(ANNOTATION)
@@ -98,7 +98,7 @@ def test_an_svg_has_no_styles_for_the_content_policy_to_drop(client, path):
 
 
 def test_a_name_is_drawn_as_typed(client, tmp_path):
-    change(Entry.objects.get(board__slug="psu"), None, "Test", method=r"$\frac{$ --> <b>图")
+    set_entry(Entry.objects.get(board__slug="psu"), None, "Test", method=r"$\frac{$ --> <b>图")
     assert ElementTree.fromstring(client.get("/boards/psu/charts/by-year.svg").content) is not None
     (tmp_path / "chart.pdf").write_bytes(client.get("/boards/psu/charts/by-year.pdf").content)
     assert r"$\frac{$ --> <b>Tu" in run(tmp_path, "pdftotext", "chart.pdf", "-")
@@ -108,7 +108,7 @@ def test_a_chart_shows_a_change_at_once_and_never_a_waiting_row(client, user, re
     address = "/boards/reviewed/charts/by-year.svg"
     empty, entry = client.get(address).content, make_entry(user, reviewed)
     assert browser_of(user).get(address).content == client.get(address).content == empty
-    change(entry, None, "Test", state="listed")
+    set_entry(entry, None, "Test", state="listed")
     assert client.get(address).content != empty
 
 

@@ -8,6 +8,7 @@ from leaderboard.services.account_deletion import delete_account
 from scoring.synthetic import make_benchmark
 from tests.support.crowds import make_crowd
 from tests.support.making import make_entry, work_off
+from tests.support.tables import set_entry
 
 
 def titles(client, board):
@@ -76,26 +77,26 @@ def test_a_row_whose_file_no_longer_fits_does_not_vanish_untold(admin, user, hid
 
 def test_hidden_spam_leaves_no_text_in_the_history(user, curator, sandbox, client):
     entry = entries.revise(make_entry(user, sandbox, "Spam"), user, {"method": "More spam"})
-    change(entry, curator, "Spam", state="hidden")
+    set_entry(entry, curator, "Spam", state="hidden")
     assert titles(client, sandbox)[0] == "An entry that a curator has hidden was taken out of the table."
     assert "spam" not in str(titles(client, sandbox)).lower()
 
 
 def test_hidden_spam_stays_out_when_its_owner_leaves(user, curator, sandbox, client):
-    change(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
+    set_entry(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
     delete_account(user, user.email, withdraw=True)
     assert "Spam" not in public_text(client, sandbox)
 
 
 def test_hidden_spam_stays_out_where_an_older_record_calls_it_withdrawn(user, curator, sandbox, client):
-    entry = change(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
-    change(entry, None, "Its owner's account was deleted", state="withdrawn")
+    entry = set_entry(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
+    set_entry(entry, None, "Its owner's account was deleted", state="withdrawn")
     assert "Spam" not in public_text(client, sandbox) + client.get(entry.get_absolute_url()).text
 
 
 def test_a_restored_entry_gets_its_history_back(user, curator, sandbox, client):
-    entry = change(make_entry(user, sandbox, "Fine"), curator, "Test", state="hidden")
-    change(entry, curator, "Test", state="listed")
+    entry = set_entry(make_entry(user, sandbox, "Fine"), curator, "Test", state="hidden")
+    set_entry(entry, curator, "Test", state="listed")
     joined = "Fine joined the table, scored here."
     assert titles(client, sandbox)[:3] == [joined, "Fine was taken out of the table.", joined]
 

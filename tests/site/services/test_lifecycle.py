@@ -12,7 +12,7 @@ from leaderboard.services import entries
 from leaderboard.services.lifecycle import CURATOR, OWNER, Transition, apply
 from tests.support.curating import fresh, last_change
 from tests.support.making import make_entry, make_user
-from tests.support.tables import report
+from tests.support.tables import report, set_entry
 
 State = Entry.State
 
@@ -20,7 +20,7 @@ State = Entry.State
 @pytest.mark.parametrize("transition", Transition, ids=lambda transition: transition.name)
 def test_a_transition_moves_only_what_it_allows_and_records_it(transition, curator, sandbox):
     for state in State:
-        change(report(sandbox, state.value, precision="0.2"), None, "Test", state=state)
+        set_entry(report(sandbox, state.value, precision="0.2"), None, "Test", state=state)
     moved = apply(transition, sandbox.entries.all(), curator, "A reason")
     assert {entry.method for entry in moved} == set(transition.sources) & set(State)
     for entry in sandbox.entries.all():
@@ -66,6 +66,10 @@ def test_nothing_but_the_life_cycle_stores_entries():
         "lifecycle.py"
     ]
     assert not Entry.history.filter(transition="")
+    stored = Entry.objects.first()
+    with pytest.raises(TypeError, match="transition"):
+        change(stored, None, "Test", state="hidden")
+    assert fresh(stored).is_listed
 
 
 def test_an_entry_and_its_paper_are_one_action(user, sandbox):

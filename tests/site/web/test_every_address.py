@@ -13,7 +13,6 @@ import pytest
 from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
 
-from leaderboard.core.audit import change
 from leaderboard.models import Board, Evaluation, Reference
 from leaderboard.ops import health
 from leaderboard.services import entries
@@ -35,6 +34,7 @@ from tests.support.making import (
     npy,
     work_off,
 )
+from tests.support.tables import set_entry
 
 ROLES = ("visitor", "other", "owner", "curator")
 # The vocabulary is public, but only hidden labels could make the site single this word out.
@@ -63,7 +63,7 @@ def planted(curator, caplog, django_capture_on_commit_callbacks):
     paper = Reference(title="Blind Paper", authors="Byron, Ada", year=2026)
     named = {"authors": "Ada Byron", "ref": paper, "code_url": "https://example.org/ada-code"}
     with django_capture_on_commit_callbacks(execute=True):
-        listed = change(
+        listed = set_entry(
             make_entry(owner, board, "Blind", anonymous=True, **named), curator, "Fine", state="listed"
         )
         entries.revise(listed, owner, {"description": "Unreviewed edit"})

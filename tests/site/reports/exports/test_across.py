@@ -7,6 +7,7 @@ from leaderboard.models import Board, Entry
 from leaderboard.reports.exports.formats import FORMATS
 from tests.support.exporting import csv_rows, table_and_bibliography
 from tests.support.making import api_of, browser_of, make_board, make_entry, make_result, make_user
+from tests.support.tables import set_entry
 from tests.support.typesetting import printed_letters, typeset
 
 CLASSIC = "board=corel5k,iaprtc12,espgame"
@@ -85,7 +86,7 @@ def test_the_cited_address_keeps_showing_the_table(client, settings, tmp_path):
     typeset(tmp_path, table, bibliography, "booktabs,graphicx", options="twocolumn")
     url = table.splitlines()[0].removeprefix("% ")
     assert url in printed_letters(tmp_path)
-    change(Entry.objects.get(board__slug="espgame", method="FastTag"), None, "Test", method="Renamed")
+    set_entry(Entry.objects.get(board__slug="espgame", method="FastTag"), None, "Test", method="Renamed")
     change(Board.objects.get(slug="iaprtc12"), None, "Test", title="Renamed")
     assert client.get(f"/across.tex?{url.partition('?')[2]}").text == table
     assert "FastTag" in client.get(url.removeprefix(settings.SITE_URL)).text

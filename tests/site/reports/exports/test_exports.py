@@ -18,6 +18,7 @@ from scoring.synthetic import make_scores
 from tests.support.crowds import make_crowd
 from tests.support.exporting import csv_rows
 from tests.support.making import api_of, browser_of, make_board, make_entry, make_result, make_user, npy
+from tests.support.tables import set_entry
 
 every_format = pytest.mark.parametrize("extension", FORMATS)
 every_table_format = pytest.mark.parametrize("extension", [name for name in FORMATS if name != "bib"])
@@ -57,7 +58,7 @@ def test_an_export_as_of_a_day_has_that_days_text(client):
     entry = Entry.objects.get(board__slug="corel30k")
     then = timezone.now() - timedelta(days=3)
     entry.history.update(history_date=then)
-    change(entry, None, "Test", method="Renamed")
+    set_entry(entry, None, "Test", method="Renamed")
     assert methods(client, f"/boards/corel30k.csv?as_of={then.date()}&entry={entry.pk}") == ["SML"]
     assert f"annoboard-corel30k-{then.date()}" in client.get(f"/boards/corel30k.tex?as_of={then.date()}").text
 
@@ -97,7 +98,7 @@ def test_an_anonymous_entry_names_nobody(client, user, sandbox, extension):
     details = {"authors": "Zed", "code_url": "https://zed.example.org/", "ref": paper}
     entry = make_entry(user, sandbox, anonymous=True, **details)
     assert "zed" not in client.get(f"/boards/sandbox.{extension}").text.lower()
-    change(entry, None, "Test", anonymous=False)
+    set_entry(entry, None, "Test", anonymous=False)
     assert "zed" in client.get(f"/boards/sandbox.{extension}").text.lower()
 
 
@@ -112,7 +113,7 @@ def test_hidden_truth_is_exported_to_three_decimals(client, user, hidden, extens
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " \r=1", "a;=1+1", 'a;"=1', "＝1"])
 def test_no_cell_becomes_a_formula(client, text):
-    change(Entry.objects.get(board__slug="psu"), None, "Test", method=text, authors=text, note=text)
+    set_entry(Entry.objects.get(board__slug="psu"), None, "Test", method=text, authors=text, note=text)
     content = client.get("/boards/psu.csv").content.decode("utf-8-sig")
     for delimiter in ",;\t":
         cells = [cell for row in csv.reader(io.StringIO(content), delimiter=delimiter) for cell in row]
@@ -124,7 +125,7 @@ def test_no_cell_becomes_a_formula(client, text):
     ["a|b \\| `c` *d* _e_ ~~f~~", "[x](http://example.org) ![y](z) <b>&amp;", "# 1. a\n\n- b", "1. first"],
 )
 def test_markdown_stays_text(client, text):
-    entry = change(Entry.objects.get(board__slug="psu"), None, "Test", method=text, note=text)
+    entry = set_entry(Entry.objects.get(board__slug="psu"), None, "Test", method=text, note=text)
     change(Reference.objects.get(key=entry.ref), None, "Test", title=text, authors=text.replace("\n", " "))
     html = MarkdownIt().enable(["table", "strikethrough"]).render(client.get("/boards/psu.md").text)
     assert unescape(re.search("<td>(.*?)</td>", html)[1]) == " ".join(text.split())
@@ -259,7 +260,9 @@ def test_a_cited_export_is_the_same_after_edits_to_its_board_and_papers(client, 
         f"/boards/corel30k.{extension}?" + client.get("/boards/corel30k.json").json()["url"].split("?")[1]
     )
     before = client.get(address).text
-    entry = change(Entry.objects.get(board__slug="corel30k"), None, "Test", method="Renamed", features="New")
+    entry = set_entry(
+        Entry.objects.get(board__slug="corel30k"), None, "Test", method="Renamed", features="New"
+    )
     change(entry.board, None, "Test", title="Renamed")
     change(Reference.objects.get(key=entry.ref), None, "Test", title="Renamed", year=2020)
     assert client.get(address).text == before != client.get(f"/boards/corel30k.{extension}").text

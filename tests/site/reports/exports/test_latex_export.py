@@ -14,6 +14,7 @@ from scoring.synthetic import make_benchmark
 from tests.support.crowds import make_crowd
 from tests.support.exporting import table_and_bibliography
 from tests.support.making import browser_of, make_entry, make_result
+from tests.support.tables import set_entry
 from tests.support.typesetting import needed_packages, printed_letters, run, typeset
 
 SPECIAL = r"50% A&B #1 $x$ a_b {c} }{ ~^ \input{/x} \\ <|> `" + '"'
@@ -57,7 +58,9 @@ def test_an_address_with_any_search_is_printed(client, tmp_path, packages):
 @every_article
 @pytest.mark.parametrize("name", ["W" * 100, "Wide " * 20, "🚀" * 20, "i" * 100], ids=lambda it: ascii(it[0]))
 def test_long_text_wraps_and_leaves_the_figures_on_the_page(client, tmp_path, name, options):
-    entry = change(Entry.objects.get(board__slug="psu"), None, "Test", method=name, features=name, note=name)
+    entry = set_entry(
+        Entry.objects.get(board__slug="psu"), None, "Test", method=name, features=name, note=name
+    )
     change(entry.board, None, "Test", title="A long title " * 7)
     text = typeset(tmp_path, *exported(client, "psu"), "booktabs,natbib", "plainnat", options)
     assert all(figure in text for figure in entry.printed.values())
@@ -80,7 +83,7 @@ def test_a_later_export_keeps_the_label_that_the_paper_refers_to(client):
         return [re.search(r"label\{(.*?)\}", exported(client, "psu", it)[0])[1] for it in ("", "?q=SML")]
 
     before = labels()
-    change(Entry.objects.get(board__slug="psu"), None, "Test", method="SML 2")
+    set_entry(Entry.objects.get(board__slug="psu"), None, "Test", method="SML 2")
     assert labels() == before and before[0] == "tab:psu" != before[1]
 
 
@@ -116,7 +119,7 @@ def test_any_name_compiles_as_text(client, user, sandbox, tmp_path, packages, st
     )
     change(paper, None, "Test")
     for method in (SPECIAL, "[12pt] first", "*starred", "图像 🚀 Привет", "a--b", string.punctuation):
-        change(make_entry(user, sandbox, method), None, "Test", ref=paper.key, note=method)
+        set_entry(make_entry(user, sandbox, method), None, "Test", ref=paper.key, note=method)
     text = typeset(tmp_path, *exported(client, "sandbox"), packages, style)
     for expected in (
         "50% A&B #1 $x$",

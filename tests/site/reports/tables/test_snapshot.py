@@ -15,7 +15,7 @@ from leaderboard.reports.tables.query import TableQuery
 from leaderboard.services import challenges, entries, references
 from leaderboard.services.account_deletion import delete_account
 from tests.support.making import browser_of, make_entry, make_user
-from tests.support.tables import methods, report, rows
+from tests.support.tables import methods, report, rows, set_entry
 
 
 def cited(board, **parameters):
@@ -134,7 +134,7 @@ def test_an_entry_that_was_never_listed_leaves_no_page(user, reviewed):
 
 
 def test_a_hidden_rows_link_says_so_without_its_text(client, user, curator, sandbox):
-    entry = change(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
+    entry = set_entry(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
     page = client.get(entry.get_absolute_url())
     assert page.status_code == 404 and "a curator has hidden" in page.text and "Spam" not in page.text
 

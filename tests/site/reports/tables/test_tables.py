@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from leaderboard.core.audit import change
 from leaderboard.models import Entry
 from leaderboard.ops.startup import prepare
 from leaderboard.reports.tables.page import address_in_table
@@ -13,7 +12,7 @@ from leaderboard.services import entries
 from leaderboard.services.literature.seed import PUBLISHED, sandbox_benchmark
 from leaderboard.services.truth import import_truth
 from tests.support.making import browser_of, make_entry, make_user, work_off
-from tests.support.tables import methods, report, rows
+from tests.support.tables import methods, report, rows, set_entry
 
 
 @pytest.mark.parametrize("name", ["annotation.csv", "categorization.csv", "multilabel.csv"])
@@ -102,7 +101,7 @@ def test_search_and_order_do_not_unmask_an_anonymous_entry(user, sandbox):
 def test_as_of_gives_the_table_as_it_stood(user, curator, sandbox):
     renamed, withdrawn = make_entry(user, sandbox, "old name", skill=3), make_entry(user, sandbox, "gone")
     Entry.history.filter(board=sandbox).update(history_date=timezone.now() - timedelta(days=3))
-    change(renamed, curator, "Typo", method="new name")
+    set_entry(renamed, curator, "Typo", method="new name")
     entries.withdraw(withdrawn, user)
     make_entry(user, sandbox, "later", skill=0)
     today = timezone.localdate()
@@ -124,7 +123,7 @@ def test_a_change_shows_on_the_next_request(client, curator, django_assert_num_q
     client.get("/boards/corel5k/")
     with django_assert_num_queries(1):
         assert "Renamed" not in client.get("/boards/corel5k/").text
-    change(Entry.objects.get(board__slug="corel5k", method="SML"), curator, "Test", method="Renamed")
+    set_entry(Entry.objects.get(board__slug="corel5k", method="SML"), curator, "Test", method="Renamed")
     assert "Renamed" in client.get("/boards/corel5k/").text
 
 
@@ -167,7 +166,7 @@ def test_a_view_that_makes_no_sense_is_refused(client, query):
 
 
 def test_another_start_never_undoes_a_curators_edit(curator):
-    entry = change(Entry.objects.get(board__slug="psu"), curator, "Test", method="Renamed", state="hidden")
+    entry = set_entry(Entry.objects.get(board__slug="psu"), curator, "Test", method="Renamed", state="hidden")
     prepare()
     assert list(Entry.objects.filter(board=entry.board).values_list("method", "state")) == [
         ("Renamed", "hidden")

@@ -9,7 +9,7 @@ from leaderboard.models import Board, Entry
 from scoring.synthetic import make_benchmark
 from tests.support.challenges import close, enter, make_challenge
 from tests.support.making import browser_of, make_board, make_entry
-from tests.support.tables import report, rows
+from tests.support.tables import report, rows, set_entry
 
 
 def headings(page):
@@ -28,7 +28,7 @@ def modern():
 
 def test_a_wide_table_leads_with_its_main_figures_and_has_no_empty_column(client, modern):
     full = report(modern, "Full", map="83.0", cp="85.1", cr="72.0", of1="80.3", cp_top3="89.2")
-    change(full, None, "Test", features="ResNet-101", input_size="448")
+    set_entry(full, None, "Test", features="ResNet-101", input_size="448")
     report(modern, "Bare", map="61.2")
     papers = ["Year", "Ref.", "Src."]
     setup = ["Features or backbone", "Input size"]
@@ -39,7 +39,7 @@ def test_a_wide_table_leads_with_its_main_figures_and_has_no_empty_column(client
 
 def test_the_set_up_filters_offer_what_is_in_the_table(client, user, reviewed):
     assert 'name="features"' not in client.get("/boards/reviewed/").text
-    change(report(reviewed, "Listed", precision="0.2"), None, "Test", features="VGG")
+    set_entry(report(reviewed, "Listed", precision="0.2"), None, "Test", features="VGG")
     make_entry(user, reviewed, features="Unreviewed")
     page = client.get("/boards/reviewed/?input_size=448").text
     assert '<option value="VGG">' in page and '<option value="448" selected>' in page

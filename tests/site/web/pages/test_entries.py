@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from leaderboard.core.audit import change
 from leaderboard.models import Entry, Evaluation, Reference
 from leaderboard.services import entries
 from tests.support.making import browser_of, make_entry, make_result
+from tests.support.tables import set_entry
 
 
 def page_of(client, entry, query=""):
@@ -21,7 +21,9 @@ def word_rows(text):
 
 def test_a_scored_entry_shows_its_details_and_what_lies_beneath_its_metrics(client, user, sandbox):
     details = {"description": "A <b>model</b>", "code_url": "https://example.org/code", "outside_data": True}
-    entry = change(make_entry(user, sandbox, ref="mori1999", **details), None, "Test", note="Checked twice")
+    entry = set_entry(
+        make_entry(user, sandbox, ref="mori1999", **details), None, "Test", note="Checked twice"
+    )
     text = page_of(client, entry)
     shown = [
         "A &lt;b&gt;model",
@@ -64,7 +66,7 @@ def test_an_anonymous_entry_shows_nothing_that_names_its_owner_or_file(client, u
     entry = entries.publish(result, user, details)
     for text in (page_of(client, entry), client.get(f"/compare/?entry={entry.pk}").text):
         assert not re.search(rf"\bzed|{user.email}|{result.pk}", text, re.IGNORECASE)
-    assert "zed_scores" in page_of(client, change(entry, None, "Test", anonymous=False))
+    assert "zed_scores" in page_of(client, set_entry(entry, None, "Test", anonymous=False))
 
 
 def test_the_same_method_is_linked_on_other_boards_but_a_namesake_is_not(client, user, sandbox, hidden):
@@ -78,11 +80,11 @@ def test_the_same_method_is_linked_on_other_boards_but_a_namesake_is_not(client,
 
 def test_a_merged_entry_leads_to_the_one_that_stayed(client, user, sandbox):
     first, second, last = (make_entry(user, sandbox) for _ in range(3))
-    change(first, None, "Test", state="merged", merged_into=second)
-    change(second, None, "Test", state="merged", merged_into=last)
+    set_entry(first, None, "Test", state="merged", merged_into=second)
+    set_entry(second, None, "Test", state="merged", merged_into=last)
     assert client.get(first.get_absolute_url())["Location"] == last.get_absolute_url()
-    change(second, None, "Test", anonymous=True)
+    set_entry(second, None, "Test", anonymous=True)
     assert client.get(second.get_absolute_url()).status_code == 404
-    change(last, None, "Test", state="merged", merged_into=first)
-    change(second, None, "Test", anonymous=False)
+    set_entry(last, None, "Test", state="merged", merged_into=first)
+    set_entry(second, None, "Test", anonymous=False)
     assert client.get(first.get_absolute_url()).status_code == 404

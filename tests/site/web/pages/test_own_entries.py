@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from leaderboard.core.audit import change
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Reference
 from leaderboard.models.entries import SETUP
@@ -15,6 +14,7 @@ from scoring.synthetic import make_benchmark
 from tests.support.curating import fresh
 from tests.support.forms import open_form
 from tests.support.making import api_of, browser_of, make_board, make_entry, make_result, make_user, work_off
+from tests.support.tables import set_entry
 
 PAPER = r"@article{x, author={M{\"u}ller, Ada}, title={A {Secret} Method}, year=2026}"
 
@@ -43,7 +43,7 @@ def test_only_a_scored_result_can_be_published(user, sandbox):
 
 
 def test_an_edit_of_listed_text_waits_while_the_table_keeps_the_old(user, curator, reviewed, client):
-    entry = change(make_entry(user, reviewed, "Approved"), curator, "Fine", state="listed")
+    entry = set_entry(make_entry(user, reviewed, "Approved"), curator, "Fine", state="listed")
     browser_of(user).post(f"/entries/{entry.pk}/edit/", {"method": "Spam", "bibtex": PAPER})
     entry.refresh_from_db()
     assert (entry.method, entry.state, entry.proposed) == (
@@ -57,13 +57,13 @@ def test_an_edit_of_listed_text_waits_while_the_table_keeps_the_old(user, curato
 
 
 def test_adding_a_withdrawn_entry_again_is_reviewed_again(user, curator, reviewed):
-    entry = change(make_entry(user, reviewed), curator, "Fine", state="listed")
+    entry = set_entry(make_entry(user, reviewed), curator, "Fine", state="listed")
     entries.withdraw(entry, user)
     assert entries.publish(entry.submission, user, {"method": "Changed"}).state == "waiting"
 
 
 def test_an_owner_cannot_undo_a_curators_hiding(user, curator, sandbox):
-    entry = change(make_entry(user, sandbox), curator, "Spam", state="hidden")
+    entry = set_entry(make_entry(user, sandbox), curator, "Spam", state="hidden")
     for attempt in (
         lambda: entries.withdraw(entry, user),
         lambda: entries.publish(entry.submission, user, {}),
@@ -73,7 +73,7 @@ def test_an_owner_cannot_undo_a_curators_hiding(user, curator, sandbox):
 
 
 def test_going_anonymous_is_immediate_and_reaches_past_tables(user, curator, reviewed, client):
-    entry = change(make_entry(user, reviewed, authors="Ada Byron"), curator, "Fine", state="listed")
+    entry = set_entry(make_entry(user, reviewed, authors="Ada Byron"), curator, "Fine", state="listed")
     for days, record in enumerate(entry.history.all(), 2):
         entry.history.filter(pk=record.pk).update(history_date=timezone.now() - timedelta(days=days))
     past = f"/api/v1/boards/reviewed?as_of={timezone.localdate() - timedelta(days=1)}"
@@ -133,7 +133,7 @@ def test_going_anonymous_rewrites_no_history(user, sandbox):
 
 
 def test_only_new_text_sends_a_declined_entry_back_to_review(user, curator, reviewed):
-    entry = change(make_entry(user, reviewed), curator, "No", state="declined", verdict="Say more")
+    entry = set_entry(make_entry(user, reviewed), curator, "No", state="declined", verdict="Say more")
     entry = entries.revise(entry, user, {"anonymous": True})
     assert (entry.state, entry.verdict) == ("declined", "Say more")
     entry = entries.revise(entry, user, {"description": "More"})

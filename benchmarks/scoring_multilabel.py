@@ -130,6 +130,7 @@ def main(names: list[str]) -> None:
     if importlib.util.find_spec("torchmetrics"):
         peers["torchmetrics"] = with_torchmetrics
         packages += ["torch", "torchmetrics"]
+        importlib.import_module("torchmetrics")  # now, so that it is not timed
     benchmarks = {Path(name).name: scoring.load_benchmark(name) for name in names}
     print_setting(*packages)
     print_table(

@@ -6,7 +6,6 @@ from typing import Any
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from leaderboard.models import Board, Entry
@@ -35,7 +34,7 @@ def home(request: HttpRequest) -> HttpResponse:
         figure = leader and leader.cell(board.protocol.main_metric)
         groups[board.group].append((board, counts.get(board.pk, 0), leader, figure))
     ungrouped_last = sorted(groups.items(), key=lambda group: not group[0])
-    return render(request, "home.html", {"groups": ungrouped_last, "now": timezone.now()})
+    return render(request, "home.html", {"groups": ungrouped_last})
 
 
 @require_safe

@@ -32,6 +32,11 @@ def test_the_board_gives_its_closing_time_for_the_readers_clock(cup, client):
     assert '<time datetime="2100-03-01T12:00:00+00:00" data-local>12:00 UTC on 1 March 2100</time>' in page
 
 
+def test_the_home_page_does_not_call_it_open_before_its_opening_time(client):
+    make_challenge(opens=datetime(2100, 2, 1, tzinfo=UTC), closes=datetime(2100, 3, 1, 12, tzinfo=UTC))
+    assert "open from 1 Feb 2100, 00:00 until 1 Mar 2100, 12:00 UTC" in client.get("/").text
+
+
 def test_rules_are_accepted_once(cup, user, client):
     browser = browser_of(user)
     assert "Accept its rules" in browser.get("/submit/?board=cup").text

@@ -44,8 +44,8 @@ def derive(entries: Sequence[Entry]) -> None:
         if entry.pk in placed and entry.main_figure is not None:
             # A challenge's final entries are ranked by their unrounded figures, which no table shows.
             entry.main_figure = evaluations[entry.evaluation_id].exact_metrics[protocol.main_metric]
-        elif entry.board.ranked and not (entry.first_listed and entry.first_listed <= entry.board.ranked):
-            entry.main_figure = None  # A later entry stands apart.
+        elif entry.board.ranked:
+            entry.main_figure = None  # Baselines, and earlier and later entries, stand apart from them.
         # A paper's year would help to unmask an anonymous entry.
         keys = [] if entry.anonymous else (entry.ref or entry.src).split()
         entry.year = min((years[key] for key in keys if key in years), default=entry.created.year)

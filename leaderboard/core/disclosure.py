@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from django.db.models.functions import Now
 
-from leaderboard.models import Entry, Evaluation, Job, Part, Submission, TruthVersion
+from leaderboard.models import Entry, Evaluation, Job, Part, Placing, Submission, TruthVersion
 from scoring.metrics.chance import PUBLISHED_DECIMALS
 from scoring.uncertainty import Difference, paired_test
 
@@ -36,7 +36,8 @@ PART_SENTENCES: dict[str, str] = {
     "score before the row is listed.",
 }
 NO_FIGURES_YET = (
-    "The test labels are hidden and there is no feedback part, so the figures appear once the row is listed."
+    "The test labels are hidden and there is no feedback part, so the figures appear once the row is listed "
+    "or, in a challenge, at the closing time."
 )
 
 
@@ -117,6 +118,8 @@ def released_verdicts(
     listed = set(
         Entry.objects.listed().filter(evaluation__in=evaluations).values_list("evaluation", flat=True)
     )
+    # A challenge's final ranking keeps its evaluations when the truth changes.
+    listed |= set(Placing.objects.filter(evaluation__in=evaluations).values_list("evaluation", flat=True))
     testable = [it for it in evaluations if (it.pk in listed or not it.truth.hidden) and _has_statistics(it)]
     return {
         (a.pk, b.pk): {

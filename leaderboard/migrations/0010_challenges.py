@@ -89,9 +89,10 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('figure', models.FloatField(help_text='Unrounded, so never shown. Empty means no rank.', null=True)),
                 ('feedback_figure', models.FloatField(help_text="The participant's best, as the table showed it.", null=True)),
-                ('tests', models.JSONField(help_text='Once it leads: whether the paired test tells it from each entry close behind.', null=True)),
+                ('tests', models.JSONField(default=dict, help_text='If it leads: whether the paired test tells it from each entry close behind.')),
                 ('board', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='placings', to='leaderboard.board')),
                 ('entry', models.OneToOneField(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='placing', to='leaderboard.entry')),
+                ('evaluation', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='leaderboard.evaluation')),
             ],
             options={
                 'ordering': [models.OrderBy(models.F('figure'), descending=True, nulls_last=True), 'entry_id'],

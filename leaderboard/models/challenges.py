@@ -73,15 +73,19 @@ class ChallengeSettings(models.Model):
         # A slip in the date would otherwise close the challenge at once, and for good.
         if self.closes and self.closes != (stored and stored.closes) and self.closes < timezone.now() - SLACK:
             return {"closes": "That time has passed. To close the challenge now, enter the present time."}
-        # The participants' rows would turn to held-back figures at once.
-        if (
-            stored
-            and stored.closes
-            and not self.closes
-            and Participant.objects.filter(board=self.pk).exists()
-        ):
-            return {"closes": "The challenge has participants, so it needs a closing time."}
-        return {}
+        if not (stored and stored.closes):
+            return {}
+        participants = Participant.objects.filter(board=self.pk)
+        if not self.closes:
+            # Their rows would turn to held-back figures at once.
+            problem = "The challenge has participants, so it needs a closing time."
+        else:
+            problem = "An upload has been accepted since that time. Enter a later one."
+            participants = participants.filter(
+                user__submissions__board=self.pk,
+                user__submissions__created__range=(self.closes, stored.closes),
+            )
+        return {"closes": problem} if participants.exists() else {}
 
 
 class Participant(models.Model):
@@ -106,15 +110,20 @@ class Participant(models.Model):
 class Placing(models.Model):
     """A final entry as it stood when its challenge closed."""
 
+    # The paired test sets the first of this many places against each of the others.
+    LEADERS = 10
+
     board = models.ForeignKey("Board", models.CASCADE, related_name="placings")
     # The entry may go with its owner's account; its history and its place stay.
     entry = models.OneToOneField("Entry", models.DO_NOTHING, db_constraint=False, related_name="placing")
+    evaluation = models.ForeignKey("Evaluation", models.SET_NULL, null=True, related_name="+")
     figure = models.FloatField(null=True, help_text="Unrounded, so never shown. Empty means no rank.")
     feedback_figure = models.FloatField(
         null=True, help_text="The participant's best, as the table showed it."
     )
     tests = models.JSONField(
-        null=True, help_text="Once it leads: whether the paired test tells it from each entry close behind."
+        default=dict,
+        help_text="If it leads: whether the paired test tells it from each entry close behind.",
     )
 
     class Meta:

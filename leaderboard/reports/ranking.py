@@ -26,7 +26,7 @@ from .exports.layout import Layout
 from .exports.sheet import BoardRows, Sheet, TextColumn
 from .tables.columns import filled_metrics
 from .tables.query import TableQuery, as_of_text
-from .tables.rows import Row, rows_for
+from .tables.rows import Row, result_cells, rows_for
 from .tables.snapshot import Snapshot
 
 State = Entry.State
@@ -101,13 +101,16 @@ class Ranking:
         fed_back = [placing for placing in placings if placing.feedback_figure is not None]
         fed_back.sort(key=lambda placing: (-(placing.feedback_figure or 0), placing.entry_id))
         feedback_ranks = {placing.entry_id: rank for rank, placing in enumerate(fed_back, 1)}
-        tests = (placings and placings[0].tests) or {}
+        tests = placings[0].tests if placings else {}
+        shown = dict(self._frozen.values_list("id", "evaluation_id"))
 
         def place(rank: int, placing: Placing) -> Place:
             row = replace(rows[placing.entry_id], rank=None if placing.figure is None else rank)
-            told_apart = tests.get(str(row.id))
-            tied = None if told_apart is None else not told_apart
-            return Place(row, feedback_ranks.get(row.id), tied)
+            # An entry that was set aside at closing may have been restored under another truth.
+            if shown[row.id] != placing.evaluation_id and (final := placing.evaluation):
+                row = replace(row, cells=result_cells(self.board.protocol, final), part=final.part)
+            told_apart = tests.get(str(row.id)) if rank <= Placing.LEADERS else None
+            return Place(row, feedback_ranks.get(row.id), None if told_apart is None else not told_apart)
 
         return [place(rank, placing) for rank, placing in enumerate(placings, 1)]
 
@@ -143,13 +146,18 @@ class Ranking:
         tested = [place for place in self.places if place.tied_with_leader is not None]
         if not tested:
             return ""
-        leader = self.rows[0].method
-        if not (tied := [place.row.method for place in tested if place.tied_with_leader]):
+        leader = self._name(self.rows[0])
+        if not (tied := [self._name(place.row) for place in tested if place.tied_with_leader]):
             rivals = "the next entry" if len(tested) == 1 else f"each of the next {len(tested)} entries"
             return f"The paired test tells {leader} from {rivals}, at the 5% level."
         names = " or ".join(filter(None, [", ".join(tied[:-1]), tied[-1]]))
         rest = f" Only {len(tested)} entries were tested." if len(tested) < len(self.places) - 1 else ""
         return f"The paired test cannot tell {leader} from {names}, at the 5% level.{rest}"
+
+    def _name(self, row: Row) -> str:
+        """Participants often give their methods the same name."""
+        is_shared = sum(other.method == row.method for other in self.rows) > 1
+        return f"{row.method} (#{row.rank})" if is_shared else row.method
 
     @property
     def parameters(self) -> str:

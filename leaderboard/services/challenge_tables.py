@@ -14,12 +14,10 @@ from leaderboard.core.audit import change, changing_tables, recording
 from leaderboard.core.disclosure import released_verdicts
 from leaderboard.models import Board, Entry, Evaluation, Participant, Placing, Submission
 
-from .challenges import Choice, choices_of, has_closed, locked, uploads_in_time
+from .challenges import Choice, choices_of, entered_uploads, has_closed, locked
 from .lifecycle import SET_ASIDE, Transition, apply
 
 CLOSED = "The challenge has closed"
-# The leader is tested against this many of the entries behind it.
-RIVALS = 9
 
 
 def catch_up() -> None:
@@ -75,8 +73,9 @@ def _entries_for(choices: list[Choice], submission_ids: list[UUID]) -> list[Entr
 
 
 def _is_scoring(board: Board) -> bool:
-    """Whether an upload that was accepted in time still waits for its score under the latest truth."""
-    pending = uploads_in_time(board).filter(status__in=Submission.PENDING)
+    """Whether an upload that was accepted in time still waits for its result under the latest truth."""
+    # A job outlasts its score by the time that the paired test's statistics take.
+    pending = entered_uploads(board).filter(Q(status__in=Submission.PENDING) | Q(job__isnull=False))
     return pending.exists() or board.editions.exclude(next_truth=None).exists()
 
 
@@ -99,33 +98,43 @@ def _close(board: Board) -> None:
         apply(Transition.RESCORE, [entry for entry in entries if entry.state in SET_ASIDE], None, CLOSED)
         others = Entry.objects.filter(board=board, placing=None)
         apply(Transition.LEAVE_OUT, others.filter(participant__isnull=False), None, "It has no valid upload")
-        apply(Transition.RESCORE, others.filter(origin=Entry.Origin.SCORED), None, CLOSED)
+        apply(Transition.RESCORE, others, None, CLOSED)
 
 
 def _placings(board: Board, entries: list[Entry]) -> list[Placing]:
     """For entries that have their final upload, but still the figure that the running table showed."""
-    listed = Evaluation.objects.filter(short=False).only("exact_metrics")
-    finals = {entry.pk: entry.submission.listed_evaluation_id for entry in entries if entry.submission}
-    metric = board.protocol.main_metric
-    figures = {pk: it.exact_metrics[metric] for pk, it in listed.in_bulk(finals.values()).items()}
+    finals = [entry.submission and entry.submission.listed_evaluation_id for entry in entries]
+    ranked = Evaluation.objects.filter(pk__in=finals, short=False).values_list("pk", "exact_metrics")
+    figures = {pk: metrics[board.protocol.main_metric] for pk, metrics in ranked}
     return [
-        Placing(board=board, entry=it, figure=figures.get(finals[it.pk]), feedback_figure=it.main_figure)
-        for it in entries
+        Placing(
+            board=board,
+            entry=entry,
+            evaluation_id=final,
+            figure=figures.get(final),
+            feedback_figure=entry.main_figure,
+        )
+        for entry, final in zip(entries, finals, strict=True)
     ]
 
 
 def _test_leader(board: Board) -> None:
-    """Once for each leader: there is a new one if the first is disqualified."""
-    listed = Entry.objects.listed().filter(pk=OuterRef("entry_id"))
-    first = list(board.placings.filter(Exists(listed)).exclude(figure=None)[: RIVALS + 1])
-    if not first or first[0].tests is not None:
+    """Test the leader against each entry close behind it, once. A curator's verdict can bring new pairs."""
+    standing = Entry.objects.filter(pk=OuterRef("entry_id"), state=Entry.State.LISTED)
+    leaders = list(board.placings.filter(Exists(standing)).exclude(figure=None)[: Placing.LEADERS])
+    if not leaders:
         return
-    leader, *rivals = (placing.entry for placing in first)
-    tests = {}
-    for rival in rivals:
-        pair = [entry.evaluation for entry in (leader, rival) if entry.evaluation]
-        for verdicts in released_verdicts(board.protocol_key, pair).values():
-            if verdict := verdicts.get(board.protocol.main_metric):
-                tests[rival.pk] = verdict.significant
-    with changing_tables():
-        Placing.objects.filter(pk=first[0].pk, tests__isnull=True).update(tests=tests)
+    leader, *rivals = leaders
+    untested = [rival for rival in rivals if str(rival.entry_id) not in leader.tests]
+    if tests := {str(rival.entry_id): _tells_apart(board, leader, rival) for rival in untested}:
+        with changing_tables():
+            leader.refresh_from_db()
+            leader.tests |= tests
+            leader.save(update_fields=["tests"])
+
+
+def _tells_apart(board: Board, *pair: Placing) -> bool | None:
+    """None if the two cannot be tested, as when they are of different editions."""
+    tested = released_verdicts(board.protocol_key, [it.evaluation for it in pair if it.evaluation])
+    verdict = next(iter(tested.values()), {}).get(board.protocol.main_metric)
+    return verdict.significant if verdict else None

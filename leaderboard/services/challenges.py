@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Case, F, FloatField, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, Exists, F, FloatField, OuterRef, Q, QuerySet, TextField, Value, When
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, NullIf
 from django.urls import reverse
@@ -65,16 +65,31 @@ def _require_not_over(board: Board, now: datetime) -> None:
         raise Refusal(f"{board} closed at {in_words(board.closes)}.", "closed")
 
 
-def uploads_in_time(board: Board) -> QuerySet[Submission]:
-    uploads = Submission.objects.filter(board=board, created__lt=board.closes)
-    return uploads.filter(created__gte=board.opens) if board.opens else uploads
+def entered_uploads(board: Board) -> QuerySet[Submission]:
+    """The uploads that count: each participant's, from their accepting the rules until the closing time.
+
+    Whatever they uploaded to the board before was promised to stay private.
+    """
+    joined = board.participants.filter(user=OuterRef("owner"), joined__lte=OuterRef("created"))
+    return Submission.objects.filter(Exists(joined), board=board, created__lt=board.closes)
+
+
+def repeatable_uploads(user: User, board: Board) -> QuerySet[Submission]:
+    """The uploads that may stand for a new one of the same file. One from outside a challenge cannot."""
+    is_entering = _is_entering(user, board, timezone.now())
+    return (entered_uploads(board) if is_entering else board.submissions).filter(owner=user)
+
+
+def _is_entering(user: User, board: Board, now: datetime) -> bool:
+    """Whether an upload of theirs would count in a challenge."""
+    return bool(board.closes) and not user.is_staff and not has_closed(board, now)
 
 
 def uploads_left(user: User, board: Board) -> int | None:
     """Under the challenge's cap; None if there is none. A refused file does not count."""
     if board.upload_cap is None or not board.is_running:
         return None
-    spent = uploads_in_time(board).filter(owner=user).exclude(status__in=Submission.UNSCORED).count()
+    spent = entered_uploads(board).filter(owner=user).exclude(status__in=Submission.UNSCORED).count()
     return max(board.upload_cap - spent, 0)
 
 
@@ -98,8 +113,8 @@ def admit(submission: Submission, user: User) -> None:
     submission.created = timezone.now()
     require_admission(user, board, submission.created)
     # Without rules of the host's own, the upload form states the terms, and uploading accepts them.
-    if board.closes and not user.is_staff and not has_closed(board, submission.created):
-        Participant.objects.get_or_create(board=board, user=user)
+    if _is_entering(user, board, submission.created):
+        Participant.objects.get_or_create(board=board, user=user, defaults={"joined": submission.created})
 
 
 def locked(board: Board) -> Board:
@@ -155,7 +170,7 @@ def require_free_listing(user: User, board: Board) -> None:
 
 def eligible(board: Board) -> QuerySet[Submission]:
     """Uploads that may become a participant's entry. One that was listed on its own has its entry already."""
-    valid = uploads_in_time(board).filter(rescore_error="").exclude(status__in=Submission.UNSCORED)
+    valid = entered_uploads(board).filter(rescore_error="").exclude(status__in=Submission.UNSCORED)
     return valid.filter(Q(entry=None) | Q(entry__participant__isnull=False))
 
 

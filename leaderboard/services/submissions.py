@@ -94,13 +94,16 @@ def _discard(submission: Submission) -> None:
 
 
 def _earlier_or_slot(user: User, new: Submission, editions: list[Edition]) -> Submission | None:
-    same = user.submissions.filter(
-        Q(edition__in=editions) | Q(edition=new.edition),
-        board=new.board,
-        sha256=new.sha256,
-        threshold=new.threshold,
-        rescore_error="",
-    ).exclude(status__in=Submission.UNSCORED)
+    same = (
+        challenges.repeatable_uploads(user, new.board)
+        .filter(
+            Q(edition__in=editions) | Q(edition=new.edition),
+            sha256=new.sha256,
+            threshold=new.threshold,
+            rescore_error="",
+        )
+        .exclude(status__in=Submission.UNSCORED)
+    )
     if (earlier := same.first()) and _means_the_same(earlier):
         return earlier
     challenges.require_admission(user, new.board, timezone.now())

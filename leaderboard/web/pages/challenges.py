@@ -17,6 +17,7 @@ from leaderboard.reports.exports.layout import read_layout
 from leaderboard.reports.ranking import Ranking
 from leaderboard.reports.tables.page import PAGE_SIZE
 from leaderboard.reports.tables.query import TableQuery
+from leaderboard.reports.tables.rows import rows_for
 from leaderboard.services import challenges
 from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.forms.challenges import JoinForm
@@ -62,14 +63,13 @@ def choose_final(request: SignedInRequest, pk: UUID) -> HttpResponse:
 def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(challenges.challenge_boards(), slug=slug)
     ranking = Ranking(board, request.GET.get("as_of"))
-    later = board.entries.listed().filter(placing=None, first_listed__gt=board.ranked)
-    ids = [] if ranking.is_past else list(later.values_list("pk", flat=True))
+    others = TableQuery(board, request.user).entries().listed().filter(placing=None)
     context = {
         "board": board,
         "ranking": ranking,
         "page": Paginator(ranking.places, PAGE_SIZE).get_page(request.GET.get("page")),
-        "later": TableQuery(board, request.user).rows(ids)[:PAGE_SIZE] if ids else [],
-        "later_count": len(ids),
+        "others": [] if ranking.is_past else rows_for(others[:PAGE_SIZE], board.protocol),
+        "others_count": others.count,
         "formats": [(extension, each.label) for extension, each in FORMATS.items()],
     }
     return render(request, "challenges/ranking.html", context)

@@ -1,12 +1,13 @@
 """A closed challenge's final ranking."""
 
 import csv
-from urllib.parse import urlsplit
+import re
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 
 from leaderboard.core.audit import change
-from leaderboard.models import Entry
+from leaderboard.models import Entry, Placing
 from leaderboard.services import challenge_tables, challenges, curation
 from leaderboard.services.truth import import_truth
 from scoring.synthetic import make_benchmark
@@ -32,6 +33,12 @@ def disqualify(curator, *letters):
     challenge_tables.catch_up()
 
 
+def correct_truth(board, **options):
+    other = make_benchmark(images=300, words=20, train_images=300, seed=6)
+    import_truth(board, "default", other, why="Corrected", **options)
+    work_off()
+
+
 def summary(ranking):
     keys = ("rank", "feedback_rank", "tied_with_leader")
     return [(row["method"][-1], *(row[key] for key in keys)) for row in ranking["entries"]]
@@ -45,6 +52,14 @@ def test_it_says_which_leaders_the_paired_test_cannot_tell_apart(cup, client):
         ("D", 4, 2, False),
     ]
     assert "cannot tell Method A from Method B, at" in client.get(cup.get_absolute_url()).text
+
+
+def test_leaders_of_one_name_are_told_apart_by_their_ranks(client):
+    board = make_challenge()
+    for user in (make_user(), make_user()):
+        enter(user, board, "ResNet")
+    close(board)
+    assert "cannot tell ResNet (#1) from ResNet (#2)" in client.get(board.get_absolute_url()).text
 
 
 def test_a_disqualified_entry_leaves_with_its_reason_and_a_citation_stays(cup, curator, client):
@@ -69,9 +84,7 @@ def test_edits_and_corrected_truth_do_not_change_it(cup, curator, client):
     before, exported = ranking_of(client, cup), client.get("/boards/cup/ranking.tex").text
     curation.edit(cup.entries.all(), curator, "Renamed", {"method": "Another"})
     change(cup, curator, "Renamed", title="Another")
-    other = make_benchmark(images=300, words=20, train_images=300, seed=6)
-    import_truth(cup, "default", other, hidden=True, why="Corrected")
-    work_off()
+    correct_truth(cup, hidden=True)
     assert table_of(client, cup)[0]["metrics"] != before["entries"][0]["metrics"]
     assert (ranking_of(client, cup), client.get("/boards/cup/ranking.tex").text) == (before, exported)
 
@@ -96,3 +109,44 @@ def test_only_curators_get_times_and_contacts(cup, admin, client):
     for extension in ("csv", "json", "tex", "md", "bib", "pwc.json"):
         exported = client.get(f"/boards/cup/ranking.{extension}")
         assert (exported.status_code, "@example.org" in exported.text) == (200, False)
+
+
+def test_a_new_leader_is_tested_on_the_truth_of_the_closing_time(cup, curator, client):
+    correct_truth(cup, hidden=True)
+    disqualify(curator, "A")
+    assert summary(ranking_of(client, cup)) == [("B", 1, 1, None), ("C", 2, 3, False), ("D", 3, 2, False)]
+
+
+def test_an_entry_restored_after_the_labels_were_published_ranks_as_at_closing(curator, client):
+    board = make_challenge()
+    enter(make_user(), board, "Method A", 3)
+    fitted = enter(make_user(), board, "Method B", 0.2, on_feedback=9)
+    disqualify(curator, "B")
+    close(board)
+    correct_truth(board, hidden=False)
+    curation.restore(board.entries.all(), curator, "Its appeal is upheld")
+    work_off()
+    second = ranking_of(client, board)["entries"][1]
+    held_back = round(fitted.listed_evaluation.exact_metrics["f1"], 3)
+    assert (second["part"], second["metrics"]["f1"]) == ("held-back", held_back)
+    assert second["tied_with_leader"] is False
+
+
+def test_an_entry_that_moves_up_among_the_leaders_is_tested_too(curator, client, monkeypatch):
+    monkeypatch.setattr(Placing, "LEADERS", 2)
+    board = make_challenge()
+    for letter, skill in zip("ABC", (9, 1, 0.1), strict=True):
+        enter(make_user(), board, f"Method {letter}", skill)
+    close(board)
+    cited = ranking_of(client, board)
+    assert [row["tied_with_leader"] for row in cited["entries"]] == [None, False, None]
+    disqualify(curator, "B")
+    assert [row["tied_with_leader"] for row in ranking_of(client, board)["entries"]] == [None, False]
+    assert ranking_of(client, board, urlsplit(cited["url"]).query) == cited
+
+
+def test_its_next_page_is_the_rankings(cup, client, monkeypatch):
+    monkeypatch.setattr("leaderboard.web.pages.challenges.PAGE_SIZE", 3)
+    [link] = re.findall(r'href="([^"]+)" rel="next"', client.get(cup.get_absolute_url()).text)
+    page = client.get(urljoin(cup.get_absolute_url(), link)).text
+    assert ("Feedback rank" in page, "Team D" in page, "Team C" in page) == (True, True, False)

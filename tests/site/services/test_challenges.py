@@ -10,14 +10,23 @@ from django.utils import timezone
 
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
-from leaderboard.models import Action, Entry, Evaluation, Placing, Submission
+from leaderboard.models import Action, Entry, Evaluation, Job, Participant, Placing, Submission
 from leaderboard.services import challenge_tables, challenges, curation, entries, submissions, undo
 from leaderboard.services.account_deletion import delete_account
 from leaderboard.services.queue import evaluation, jobs
 from scoring.synthetic import make_scores
 from tests.support.challenges import close, enter, make_challenge, pass_closing_time, ranking_of, table_of
 from tests.support.curating import fresh
-from tests.support.making import as_upload, make_entry, make_result, make_user, npy, predictions, work_off
+from tests.support.making import (
+    as_upload,
+    browser_of,
+    make_entry,
+    make_result,
+    make_user,
+    npy,
+    predictions,
+    work_off,
+)
 
 
 @pytest.fixture
@@ -198,6 +207,7 @@ def test_the_cap_counts_queued_uploads_of_any_day_and_no_refused_ones(user):
     submissions.submit(user, cup, as_upload(b"nonsense"), "Broken", None)
     enter(user, cup, "Old")
     Submission.objects.update(created=timezone.now() - timedelta(days=9))
+    Participant.objects.update(joined=timezone.now() - timedelta(days=10))
     queue(user, cup)
     with pytest.raises(Refusal, match="all 2 uploads"):
         queue(user, cup)
@@ -247,7 +257,7 @@ def test_a_later_entry_stands_apart(user, client):
         ("Afterwards", None),
     ]
     page = client.get(cup.get_absolute_url()).text
-    assert page.index("In time") < page.index("Later entries") < page.index("Afterwards")
+    assert page.index("In time") < page.index("Outside the ranking") < page.index("Afterwards")
 
 
 def test_an_entry_set_aside_while_it_runs_stays_out_until_it_is_restored(cup, user, curator, client):
@@ -255,6 +265,7 @@ def test_an_entry_set_aside_while_it_runs_stays_out_until_it_is_restored(cup, us
     curation.disqualify(cup.entries.all(), curator, "Two accounts.")
     better = enter(user, cup, "Better", 3)
     assert table_of(client, cup) == []
+    assert "is disqualified. Your uploads count only" in browser_of(user).get(better.get_absolute_url()).text
     close(cup)
     ranking = ranking_of(client, cup)
     assert (ranking["entries"], ranking["disqualified"][0]["reason"]) == ([], "Two accounts.")
@@ -293,3 +304,66 @@ def test_undoing_a_closing_time_brings_back_the_rows_own_figures(curator, client
     assert table_of(client, board)[0]["part"] == "feedback"
     undo.undo(Action.objects.latest("pk"), curator, "The wrong board")
     assert table_of(client, board)[0]["part"] == "held-back"
+
+
+def test_uploads_from_before_joining_stay_private_and_cost_nothing(user, client):
+    board = make_challenge(closes=None)
+    earlier = enter(user, board, "Private idea", 3)
+    challenges.save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1), upload_cap=1)
+    challenges.join(user, board, "Team Ada")
+    work_off()
+    assert (table_of(client, board), challenges.uploads_left(user, board)) == ([], 1)
+    with pytest.raises(Refusal, match="made for the challenge"):
+        challenges.choose_final(earlier, user)
+
+
+def test_a_file_from_before_the_challenge_can_be_entered_once(user, client):
+    board = make_challenge(closes=None, upload_cap=1)
+    file = predictions(board)
+    earlier = entries.publish(make_result(user, board, file, "Earlier"), user, {})
+    challenges.save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1))
+    entered = make_result(user, board, file, "Entered")
+    assert make_result(user, board, file, "Again") == entered != earlier.submission
+    close(board)
+    assert names(ranking_of(client, board)["entries"]) == ["Entered"]
+
+
+def test_joining_after_the_closing_time_enters_no_earlier_upload(user, client):
+    board = make_challenge(closes=None, late_entries=True)
+    enter(user, board, "Earlier")
+    pass_closing_time(board)
+    challenges.join(user, board, "Latecomer")
+    work_off()
+    assert ranking_of(client, board)["entries"] == []
+
+
+def test_new_times_take_no_accepted_upload_back(cup, user, client):
+    cup.closes = enter(user, cup, "Accepted").created
+    with pytest.raises(ValidationError, match="has been accepted since"):
+        cup.clean()
+    challenges.save_board(cup, None, "A pause", opens=timezone.now())
+    close(cup)
+    assert names(ranking_of(client, cup)["entries"]) == ["Accepted"]
+
+
+def test_closing_waits_for_what_the_paired_test_needs(cup, user):
+    job = Job.objects.create(submission=enter(user, cup, "Scored, and still at work"), due=timezone.now())
+    close(cup)
+    assert not cup.ranked
+    job.delete()
+    challenge_tables.catch_up()
+    assert fresh(cup).ranked
+
+
+def test_after_closing_only_final_entries_have_a_rank(cup, user, curator, client):
+    make_entry(curator, cup, "Baseline", skill=9)
+    winner = enter(user, cup, "Winner")
+    close(cup)
+    assert [(row["method"], row["rank"]) for row in table_of(client, cup)] == [
+        ("Winner", 1),
+        ("Baseline", None),
+    ]
+    assert "<strong>1 of 1</strong>" in browser_of(user).get(winner.get_absolute_url()).text
+    assert ("Winner" in (home := client.get("/").text), "Baseline" in home) == (True, False)
+    page = client.get(cup.get_absolute_url()).text
+    assert page.index("Winner") < page.index("Outside the ranking") < page.index("Baseline")

@@ -57,8 +57,8 @@ class Chart:
 
     def has_points(self, query: TableQuery) -> bool:
         """Papers on some boards print the main metric alone."""
-        metrics = [key for key in (self.x, self.y) if key != YEAR]
-        return query.entries().listed().exclude(main_figure=None).filter(figures__has_keys=metrics).exists()
+        _, best = query.summary
+        return all(best[key] is not None for key in (self.x, self.y) if key != YEAR)
 
     def _marks(self, rows: Iterable[Row]) -> list[Mark]:
         placed = ((row, row.metrics | {YEAR: row.year}) for row in rows)

@@ -48,11 +48,11 @@ class Table:
 
 
 def table_page(query: TableQuery, number: Any = 1, size: int = PAGE_SIZE) -> Table:
-    count, best = query.summary()
+    count, best = query.summary
     paginator = Paginator(query.entries(), size)
     paginator.count = count
     page = paginator.get_page(number)
-    return Table(query, page, rows_for(page.object_list, query.protocol, best, query.snapshot))
+    return Table(query, page, rows_for(page.object_list, query.protocol, best, query.snapshot, query.rivals))
 
 
 def address_in_table(entry: Entry, viewer: User) -> str:

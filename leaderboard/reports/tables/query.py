@@ -142,24 +142,27 @@ class TableQuery(forms.Form):
 
     def entries(self) -> EntryQuerySet:
         """The view's entries or, if it is past, their records. Show them through `rows`."""
-        return self._sorted(self._filtered)
+        return self._sorted(self._shown)
 
     def rows(self, ids: Collection[int] | None = None) -> list[Row]:
         """All of the view's rows or, whatever the search and the filters, the table's rows with these ids."""
-        entries = self._filtered if ids is None else self.whole_table().filter(id__in=ids)
-        return rows_for(self._sorted(entries), self.protocol, snapshot=self.snapshot)
+        if ids is None:
+            return rows_for(self.entries(), self.protocol, snapshot=self.snapshot, rivals=self.rivals)
+        chosen = self._sorted(self.whole_table().filter(id__in=ids))
+        return rows_for(chosen, self.protocol, snapshot=self.snapshot)
 
     def points(self, x: str, y: str) -> list[tuple[float, float, str, str]]:
         """Two columns of the ranked rows that fill both, with each one's origin and name, the best first."""
-        ranked = self._filtered.listed().exclude(main_figure=None).order_by("-main_figure", "id")
+        ranked = self._shown.listed().exclude(main_figure=None).order_by("-main_figure", "id")
         found = public_entries(ranked.annotate(x=self._value(x), y=self._value(y)), "x", "y", "origin")
         return [(it.x, it.y, it.origin, it.method) for it in found if None not in (it.x, it.y)]
 
+    @cached_property
     def summary(self) -> tuple[int, dict[str, float | None]]:
         """The number of rows, and each metric's best value among the listed ones that withhold nothing."""
-        rivals = LISTED & Q(short=False)
-        best = {m.key: Max(self._value(m.key), filter=rivals) for m in self.protocol.metrics}
-        found = self._filtered.aggregate(_rows=Count("*"), **best)
+        competes = LISTED & Q(short=False)
+        best = {m.key: Max(self._value(m.key), filter=competes) for m in self.protocol.metrics}
+        found = self._shown.aggregate(_rows=Count("*"), **best)
         return found.pop("_rows"), found
 
     def whole_table(self) -> EntryQuerySet:
@@ -167,15 +170,32 @@ class TableQuery(forms.Form):
         entries = self.snapshot.entries().filter(board=self.board)
         return entries.listed() if self.cleaned_data["as_of"] else entries.in_table_for(self.viewer)
 
+    @property
+    def rivals(self) -> EntryQuerySet:
+        """Those among which a row is ranked. Filters choose them, while a search only finds some of them."""
+        return self._filtered if self.cleaned_data["q"] else self._shown
+
+    @property
+    def ranks_whole_board(self) -> bool:
+        data = self.cleaned_data
+        return not (
+            any(data[name] for name in (*LOOKUPS, "outside_data")) or (data["show"] and not data["q"])
+        )
+
     @cached_property
     def _filtered(self) -> EntryQuerySet:
         data = self.cleaned_data
         entries = self.whole_table().filter(**{LOOKUPS[name]: data[name] for name in LOOKUPS if data[name]})
         if data["outside_data"]:
             entries = entries.filter(outside_data={"yes": True, "no": False}.get(data["outside_data"]))
-        if data["q"]:
-            entries = entries.filter(id__in=matching_ids(entries, data["q"], self.snapshot))
-        return _best_of_each_submitter(entries) if data["show"] else entries
+        return entries
+
+    @cached_property
+    def _shown(self) -> EntryQuerySet:
+        entries, search = self._filtered, self.cleaned_data["q"]
+        if search:
+            entries = entries.filter(id__in=matching_ids(entries, search, self.snapshot))
+        return _best_of_each_submitter(entries) if self.cleaned_data["show"] else entries
 
     def _sorted(self, entries: EntryQuerySet) -> EntryQuerySet:
         """Missing values stand last in both directions, and the earlier entry first in a tie."""

@@ -12,6 +12,7 @@ from leaderboard.core.disclosure import HIDDEN_DECIMALS, released_metrics
 from leaderboard.core.projection import public_entries
 from leaderboard.models import Entry, Evaluation, Part, Reference
 from leaderboard.models.entries import SETUP as SETUP_FIELDS
+from leaderboard.models.entries import EntryQuerySet
 from scoring.protocols import Metric, Protocol
 
 from .snapshot import PRESENT, Snapshot
@@ -47,7 +48,7 @@ class Row:
     origin: str
     cells: list[Cell]
     rank: int | None = None
-    """Its place on the whole board by the main metric. None if unlisted, short or without that figure."""
+    """Its place among its rivals by the main metric. None if unlisted, short or without that figure."""
     waiting: bool = False
     anonymous: bool = False
     authors: str = ""
@@ -95,10 +96,15 @@ def rows_for(
     protocol: Protocol,
     best: Mapping[str, float | None] | None = None,
     snapshot: Snapshot = PRESENT,
+    rivals: EntryQuerySet | None = None,
 ) -> list[Row]:
-    """Rows for entries of one protocol, or for a snapshot's records, in a constant number of queries."""
+    """Rows for entries of one protocol, or for a snapshot's records, in a constant number of queries.
+
+    Each is ranked among the `rivals` on its board, which are by default all the entries there.
+    """
     entries = public_entries(entries, *COPIED, *NEEDED)
-    references, ranks = snapshot.references(cited_keys(entries)), _ranks(entries, snapshot)
+    references = snapshot.references(cited_keys(entries))
+    ranks = _ranks(entries, snapshot.entries() if rivals is None else rivals)
     editions = snapshot.editions()
     hidden_then = _hidden(editions)
     hidden_now = _hidden(PRESENT.editions()) if snapshot.moment else hidden_then
@@ -153,12 +159,12 @@ def references_of(rows: Iterable[Row]) -> list[Reference]:
     return list(dict.fromkeys(reference for row in rows for reference in [*row.refs, *row.srcs]))
 
 
-def _ranks(entries: Sequence[Any], snapshot: Snapshot) -> dict[int, int]:
-    """The rank of each entry on the boards of these, down to the lowest of them."""
+def _ranks(entries: Sequence[Any], rivals: EntryQuerySet) -> dict[int, int]:
+    """The rank of each rival on the boards of these, down to the lowest of them."""
     if not (figures := [entry.main_figure for entry in entries if entry.main_figure is not None]):
         return {}
     boards = {entry.board_id for entry in entries}
-    ranked = snapshot.entries().listed().filter(board__in=boards, main_figure__gte=min(figures))
+    ranked = rivals.listed().filter(board__in=boards, main_figure__gte=min(figures))
     ranks, counted = {}, Counter[int]()
     for board, pk in ranked.order_by("-main_figure", "id").values_list("board", "id"):
         ranks[pk] = counted[board] = counted[board] + 1

@@ -25,7 +25,8 @@ class RowOut(Schema):
     id: int
     url: str
     rank: int | None = Field(
-        description="On the whole board, by its main metric. Null if unlisted, short or without that figure."
+        description="By the main metric, among the rows that pass the filters; a search does not change it. "
+        "Null if unlisted, short or without that figure."
     )
     method: str
     origin: Literal["reported", "scored"]

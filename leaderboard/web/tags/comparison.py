@@ -45,7 +45,8 @@ def result_detail(context: Any, evaluation: Evaluation) -> dict[str, object]:
 def board_charts(query: TableQuery) -> dict[str, object]:
     """Links lead to many dated views and to many with a few rows. Those get buttons, which crawlers leave."""
     filters = {name: value for name, value in query.parameters.items() if name != "sort"}
-    is_drawn = not filters or ("as_of" not in filters and query.entries().count() >= FEWEST_ROWS_TO_DRAW)
+    count, _ = query.summary
+    is_drawn = not filters or ("as_of" not in filters and count >= FEWEST_ROWS_TO_DRAW)
     charts = [chart for chart in charts_of(query.board.protocol).values() if chart.has_points(query)]
     return _addresses(query.board, filters) | {"charts": charts, "is_drawn": is_drawn}
 

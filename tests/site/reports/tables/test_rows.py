@@ -44,11 +44,21 @@ def test_only_ranked_rows_count_in_where_a_result_would_stand(user, sandbox):
     assert (found.rank, found.total, found.above, found.below.method) == (1, 2, None, "weak")
 
 
-@pytest.mark.parametrize("view", [{"sort": "method"}, {"sort": "f1"}, {"q": "tagprop"}, {"year_to": 2004}])
-def test_a_row_keeps_its_rank_in_any_view(view):
+@pytest.mark.parametrize("view", [{"sort": "method"}, {"sort": "f1"}, {"q": "tagprop"}])
+def test_a_row_keeps_its_rank_through_sorting_and_searching(view):
     ranks = {row.id: row.rank for row in rows("corel5k")}
     assert list(ranks.values())[:20] == list(range(1, 21))
     assert {row.id: row.rank for row in rows("corel5k", **view)}.items() <= ranks.items()
+
+
+def test_filters_rank_the_rivals_among_themselves_on_the_page_and_in_exports(client):
+    rivals = {"features": "ResNet-101", "input_size": "448"}
+    ranks = {row.method: row.rank for row in rows("coco2014", **rivals)}
+    assert list(ranks.values()) == list(range(1, 10))
+    assert [(row.method, row.rank) for row in rows("coco2014", q="MCAR", **rivals)] == [("MCAR", 5)]
+    exported = client.get("/boards/coco2014.json", rivals).json()["entries"]
+    assert {entry["method"]: entry["rank"] for entry in exported} == ranks
+    assert "among those that pass the filters" in client.get("/boards/coco2014/", rivals).text
 
 
 def test_a_waiting_row_takes_no_rank_or_bold_from_a_listed_one(user, reviewed):

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from ..benchmarks.model import Catalog
-from .headings import counts_up, heads_ids, heads_row_numbers
+from .headings import counts_up, heads_ids, heads_real_ids
 from .limits import Limits, prediction_limits
 from .names import Names, names_of
 from .numbers import is_number, mostly
@@ -42,7 +42,7 @@ class Expected:
         )
         return (
             known,
-            heads_ids(heading) and not heads_row_numbers(heading),
+            heads_real_ids(heading),
             distinct and not counts_up(cells) and (bool(heading) or not known),
         )
 
@@ -51,7 +51,7 @@ class Expected:
         odd = [cell for cell in cells if not is_number(cell)]
         if self.knows_most(odd) or (self._has_mixed_ids and all(cell in self.images.exact for cell in cells)):
             return True
-        if self.is_id_heading(heading) and not heads_row_numbers(heading) and not counts_up(cells):
+        if heads_real_ids(heading) and not self.knows(heading) and not counts_up(cells):
             return True
         if all(map(str.isdigit, cells)):
             return any(len(cell) > _EXACT_DIGITS or cell[0] == "0" != cell for cell in cells)

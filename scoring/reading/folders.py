@@ -28,6 +28,7 @@ from .wording import quote, unquoted
 
 _VOC_FILE = re.compile(r"(.*/)?(?P<word>[^/]+)_(?P<split>train|val|trainval|test)\.txt")
 _WHERE_TO_LOOK = ("*", "*/*", "ImageSets/Main/*", "*/ImageSets/Main/*", "*/*/ImageSets/Main/*")
+_LONE_FILE = "The file"
 _PUBLIC = (WORDS, TRAIN, CATEGORIES)
 
 Sources = dict[str, tuple[str, Callable[[Expected], Table]]]
@@ -37,7 +38,7 @@ Sources = dict[str, tuple[str, Callable[[Expected], Table]]]
 def read_folder(path: Path) -> tuple[Benchmark, tuple[str, ...]]:
     """The benchmark, which may have no test labels, and sentences that say how its files were read."""
     with ExitStack() as files:
-        with _refusing("The benchmark", public=True):
+        with _refusing(_LONE_FILE, public=True):
             members = _members(path, files)
         reader = _Reader(_find_sources(members))
         words = next((reader.read_words(each) for each in members if _standard(each) == WORDS), ())
@@ -89,7 +90,7 @@ def _find_sources(members: list[Member]) -> Sources:
     if TEST not in known and (voc := _voc_sources(others)):
         sources, others = voc | sources, []
     elif TEST not in known and len(others) == 1:
-        sources[TEST] = others[0].name or "The file", partial(read, others.pop())
+        sources[TEST] = others[0].name or _LONE_FILE, partial(read, others.pop())
     elif TEST not in known:
         problems.append(f"{TEST} is missing. Give a folder or an archive with it, or one file of labels.")
     # Training labels that went unnoticed would change which words are evaluated.
@@ -126,7 +127,7 @@ def _refusing(file: str, public: bool) -> Iterator[None]:
         yield
     except InputError as error:
         problems = error.problems if public else map(unquoted, error.problems)
-        raise BenchmarkError(*(f"{file}: {problem}" for problem in problems)) from None
+        raise BenchmarkError(*(f"{file}: " * (file != _LONE_FILE) + each for each in problems)) from None
 
 
 @dataclass

@@ -7,7 +7,8 @@ from .names import fold
 
 # What pandas, R, MATLAB and Excel put above their row numbers, or what becomes of that when read back.
 _ROW_NUMBERS = r"|index|unnamed: ?\d+|level_0|x|\.\.\.1|rows?|row\.?names|rn|#|no\.?"
-_IDS = r"(test|image|img|photo|picture|file|sample)?[ _.-]?(ids?|f?names?|path|file|filename|no|number)?s?"
+_THING, _ID = "(test|image|img|photo|picture|file|sample)", "(id|f?name|path|file|filename|no|number)"
+_IDS = rf"({_THING}|_?{_ID}|{_THING}[ _.-]?{_ID})s?"
 _WORDS = r"((key)?word|label|tag|annotation|categor(y|ie)|class|concept|target)(e?s)?[ _]?(\d*|ids?|names?)"
 _LOWER_IS_BETTER = r"(.*[ _.-])?(rank(ing)?|position|order|dist(ance)?|loss|cost)s?|pos"
 _NUMBERED = re.compile(r"(\D*|\w+_)(\d{1,9})")
@@ -20,6 +21,10 @@ def heads_row_numbers(heading: str) -> bool:
 def heads_ids(heading: str) -> bool:
     """Whether image ids, or row numbers, would stand under this heading."""
     return bool(re.fullmatch(f"{_ROW_NUMBERS}|{_IDS}", fold(heading)))
+
+
+def heads_real_ids(heading: str) -> bool:
+    return heads_ids(heading) and not heads_row_numbers(heading)
 
 
 def heads_words(heading: str) -> bool:

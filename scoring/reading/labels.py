@@ -12,7 +12,7 @@ from .listings import Listing, find_listing
 from .matching import Axis, repeats
 from .matrix import find_matrix
 from .names import LONGEST_NAME, fold
-from .table import Column, Lists, Table
+from .table import Column, Lists, Place, Table
 from .wording import count, quote, some
 
 _NOT_TEXT = re.compile("[\0\ufffd\ud800-\udfff]")
@@ -60,7 +60,7 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
     if listing is None:
         labels = _from_matrix(table, expected)
     elif listing.scores is not None:
-        kept, marks, notices = _read_marks(listing.scores, is_voc=table.heading(0) == "word")
+        kept, marks, notices = _read_marks(listing.scores, listing.place, is_voc=table.heading(0) == "word")
         notices = ("pairs of an image and a word, each with a mark", *notices)
         labels = replace(
             listing, rows=listing.rows[kept], columns=listing.columns[kept], scores=marks, notices=notices
@@ -129,7 +129,7 @@ def _from_matrix(table: Table, expected: Expected) -> Listing:
         notices.append("It has no ids, so the images are known by their row numbers.")
     images = matrix.images or Axis(matrix.row_numbers or [str(row + 1) for row in range(height)], table.place)
     if isinstance(matrix.values, np.ndarray):
-        kept, marks, remarks = _read_marks(matrix.values, is_voc=False)
+        kept, marks, remarks = _read_marks(matrix.values, images.place, is_voc=False)
     else:
         kept, marks, remarks = matrix.values, np.ones(matrix.values.sum()), ()
     words = matrix.words or Axis(expected.words.official, table.place)
@@ -137,19 +137,22 @@ def _from_matrix(table: Table, expected: Expected) -> Listing:
     return Listing(images, words, rows, columns, table.place, marks, notices=(*notices, *remarks))
 
 
-def _read_marks(values: np.ndarray, is_voc: bool) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
+def _read_marks(
+    values: np.ndarray, place: Place, is_voc: bool
+) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
     """Which pairs are not absent, their marks, and a notice if that took a convention."""
     ones, zeros, minus = (values == mark for mark in (1, 0, -1))
-    if others := values.size - sum(map(np.count_nonzero, (ones, zeros, minus))):
+    if (others := ~(ones | zeros | minus)).any():
+        first = place(int(others.argmax()) // values[0].size)
         raise BenchmarkError(
-            f"It has {count(others, 'cell')} with something else than 1, 0 or −1. Give labels, not scores. "
-            "If the words are numbers, list them in words.txt."
+            f"The labels have {count(others.sum(), 'cell')} without 1, 0 or −1, the first in {first}. Give "
+            "labels, not scores. If the words are numbers, list them in words.txt."
         )
     if not minus.any():
         return ones, values[ones], ()
     if not is_voc and zeros.sum() > minus.sum():
         raise BenchmarkError(
-            "It has 1, 0 and −1. As in Pascal VOC, 0 could mean difficult and −1 absent; or 0 could mean "
+            "The labels are 1, 0 and −1. As in VOC, 0 could mean difficult and −1 absent; or 0 could mean "
             "absent and −1 unknown. Use 1 and 0 alone, and list unknown pairs in test-ignored.csv."
         )
     notice = "As in Pascal VOC, 1 was taken as present, −1 as absent, and 0 as difficult, which is ignored."

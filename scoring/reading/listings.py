@@ -9,15 +9,14 @@ import numpy as np
 
 from ..errors import InputError
 from .expected import Expected
-from .headings import counts_up, heads_ids, heads_lower_is_better, heads_scores, heads_words
+from .headings import counts_up, heads_ids, heads_lower_is_better, heads_real_ids, heads_scores, heads_words
 from .limits import TRIPLE_COLUMNS
 from .matching import Axis
-from .names import Names, fold, join_phrases
+from .names import NO_WORD, Names, fold, join_phrases
 from .numbers import is_number, mostly, to_number
 from .table import SAMPLE_ROWS, Column, Lists, Place, Table
 from .wording import quote
 
-_NO_WORD = {"", "NA", "nan", "None"}  # how R and Python fill up a short list
 _SEPARATORS = re.compile(r"[,;|\t\[\]{}]|['\"]\s+['\"]")
 # A number behind a colon, or one with a point or an exponent that stands alone.
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf)"
@@ -143,14 +142,12 @@ def _from_lists(lists: Lists, header: Sequence[str], place: Place, expected: Exp
     images, words, noun = expected.images, expected.words, expected.words.noun
     owners = np.repeat(np.arange(len(lists.lengths)), lists.lengths)
     positions = _places_within(lists.lengths)
-    ids, chosen = lists.cells.take(positions == 0).cells(), positions > 0
-    if lists.lengths.min() > 1 and all(map(str.isdigit, ids[:SAMPLE_ROWS])):
-        seconds, headed = (
-            lists.cells.take(positions == 1).cells(),
-            any(each and heads_ids(each) for each in header[1:2]),
-        )
-        if headed or images.share_known(seconds) > max(0.5, words.share_known(seconds)):
-            ids, chosen = seconds, positions > 1
+    at = _id_position(lists, positions, header, expected)
+    ids = lists.cells.take(positions == at).cells()
+    # Only a heading can vouch for words before the id.
+    chosen = (positions > at) | np.isin(
+        positions, [each for each in range(at) if header and heads_words(header[each])]
+    )
     if images and words.share_known(ids) > max(0.5, images.share_known(ids)):
         raise InputError(f"The lists start with a {noun}, not an image id. Write image,{noun},{noun},…")
     if 2 * len(ids) < len(images) <= lists.lengths.min():
@@ -164,21 +161,33 @@ def _from_lists(lists: Lists, header: Sequence[str], place: Place, expected: Exp
     if words:
         split = _splitter(words)
     else:
-        filled = np.array([text not in _NO_WORD for text in cells.texts], bool)[cells.codes]
+        filled = np.array([text not in NO_WORD for text in cells.texts], bool)[cells.codes]
         is_one_word = lists.are_words or len(set(ids)) < len(ids) or (np.diff(owners[filled]) == 0).any()
         split, notices = _splitter_without_words([] if is_one_word else cells.texts, header)
     cells, rows = _split(cells, owners, split, expected)
-    scores = _scores_in_turn(cells, rows, words)
-    if scores is not None:
-        cells, rows = cells.take(slice(0, None, 2)), rows[::2]
+    is_score = _find_scores(cells, rows, words, place)
+    scores = None
+    if is_score.any():
+        numbers = cells.take(is_score)
+        scores = np.array([to_number(text.lstrip(":")) for text in numbers.texts])[numbers.codes]
+        cells, rows = cells.take(~is_score), rows[~is_score]
     expected.limits.check_names(len(cells.texts))
 
     def pair_place(pair: int) -> str:
         return place(int(rows[pair]))
 
-    return Listing(
-        Axis(ids, place), _axis(cells, pair_place), rows, cells.codes, pair_place, scores, notices=notices
-    )
+    axes = Axis(ids, place), _axis(cells, pair_place)
+    return Listing(*axes, rows, cells.codes, pair_place, scores, notices=notices)
+
+
+def _id_position(lists: Lists, positions: np.ndarray, header: Sequence[str], expected: Expected) -> int:
+    """The ids stand first, unless they follow row numbers, or a heading says where they are."""
+    headed = [at for at, heading in enumerate(header[: lists.lengths.min()]) if heads_real_ids(heading)]
+    if headed and headed[0] > 0 and not expected.knows(header[headed[0]]):
+        return headed[0]
+    first, second = (lists.cells.take(np.flatnonzero(positions == at)[:SAMPLE_ROWS]).cells() for at in (0, 1))
+    are_ids = expected.images.share_known(second) > max(0.5, expected.words.share_known(second))
+    return int(lists.lengths.min() > 1 and all(map(str.isdigit, first)) and (are_ids or 1 in headed))
 
 
 def _places_within(lengths: np.ndarray) -> np.ndarray:
@@ -205,7 +214,7 @@ def _splitter(words: Names) -> Splitter:
         if text in words:
             return [text]
         found: list[str] = []
-        for piece in _SEPARATORS.split(text) if text not in _NO_WORD else ():
+        for piece in _SEPARATORS.split(text) if text not in NO_WORD else ():
             piece = piece.strip(" '\"" if piece in words else " '\"():")
             phrases = [piece] if piece in words else join_phrases(piece.split(), words)
             found += phrases if mostly(each in words or is_number(each) for each in phrases) else [piece]
@@ -226,9 +235,11 @@ def _splitter(words: Names) -> Splitter:
 def _splitter_without_words(cells: Sequence[str], header: Sequence[str]) -> tuple[Splitter, tuple[str, ...]]:
     """With no vocabulary to go by, the cells that may hold several words must show what separates them."""
     if any(map(_SEPARATORS.search, cells)):
-        return lambda cell: [word for each in _SEPARATORS.split(cell) if (word := each.strip(" '\""))], ()
+        return lambda cell: [word for each in _SEPARATORS.split(cell) if (word := each.strip(" '\""))], (
+            "Commas, semicolons or bars, and not spaces, were taken to separate the words.",
+        )
     if not any(" " in cell for cell in cells):
-        return lambda cell: [] if cell in _NO_WORD else [cell], ()
+        return lambda cell: [] if cell in NO_WORD else [cell], ()
     pieces = [piece for cell in set(cells) for piece in set(cell.split())]
     is_plural = any(heads_words(heading) and heading[-1] in "sS" for heading in header)
     if len(set(pieces)) == len(pieces) and not is_plural:
@@ -238,12 +249,14 @@ def _splitter_without_words(cells: Sequence[str], header: Sequence[str]) -> tupl
     return str.split, ("Spaces were taken to separate the words. If words hold spaces, add words.txt.",)
 
 
-def _scores_in_turn(pieces: Column, rows: np.ndarray, words: Names) -> np.ndarray | None:
-    """The scores, if every second piece of every list is a number, and not all are word numbers."""
-    if not words or len(rows) % 2 or (rows[::2] != rows[1::2]).any() or all(map(str.isdigit, pieces.texts)):
-        return None
-    scores = pieces.take(slice(1, None, 2))
-    values = np.array(
-        [np.nan if text in words.exact else to_number(text.lstrip(":")) for text in scores.texts]
-    )
-    return None if np.isnan(values).any() else values[scores.codes]
+def _find_scores(pieces: Column, rows: np.ndarray, words: Names, place: Place) -> np.ndarray:
+    """Which pieces are scores: every second one of every list, or none."""
+    marked = [bool(words) and text.startswith(":") and text not in words.exact for text in pieces.texts]
+    whole = [bool(words) and text.lstrip("-").isdigit() and text not in words for text in pieces.texts]
+    is_score = np.logical_or(marked, whole)[pieces.codes]
+    lengths = np.bincount(rows)
+    wrong = (is_score != _places_within(lengths) % 2) | (lengths[rows] % 2 == 1)
+    if wrong.any() and any(marked):
+        where = place(rows[wrong.argmax()]).capitalize()
+        raise InputError(f"{where}: give every {words.noun} one score behind it, or none.")
+    return is_score & ~wrong.any()

@@ -144,6 +144,5 @@ def _cure(unknown: Collection[str], names: Names) -> str:
         return cure + zero if "0" in unknown else cure
     if all(re.fullmatch(r"\d+(\.0*)?", name) for name in unknown):
         return numbers_for_words(names.noun)
-    if all(re.search(r"\d\.\d|^:", name) for name in unknown):
-        return f"Give every {names.noun} in a list one score behind it, or give none a score."
+
     return f"Spell each {names.noun} as the benchmark does."

@@ -14,6 +14,7 @@ from ..errors import InputError
 from .wording import quote
 
 UNKNOWN, AMBIGUOUS = -1, -2
+NO_WORD = {"", "NA", "nan", "None"}  # how R and Python fill up a short list
 LONGEST_NAME = 1_000
 _LONGEST_PHRASE = 4  # words
 

@@ -93,7 +93,7 @@ def _read_plain(file: IO[bytes], expected: Expected, wrappers: list[str]) -> tup
 
 def read_file_for_each_word(files: Sequence[tuple[str, Member]], expected: Expected) -> Table:
     """Files whose lines are an image and a number, as Pascal VOC has its results and its labels."""
-    images, values, names = [], [], [quote(member.name, 80) for _, member in files]
+    images, values, names = [], [], [quote(member.name, 80)[1:-1] for _, member in files]
     for name, (_, member) in zip(names, files, strict=True):
         try:
             with member.open() as file:

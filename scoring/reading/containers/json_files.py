@@ -32,7 +32,7 @@ def read(file: IO[bytes], expected: Expected) -> Table:
     counts = [(len(chunk), chunk.count(b","), chunk.count(b"{")) for chunk in chunks_of(file)]
     size, commas, objects = map(sum, zip(*counts, strict=True))
     expected.limits.check_shape((commas + objects) // 4)  # a record of a triple has a brace and three commas
-    expected.limits.check_memory(2 * size + 16 * commas + 300 * objects)
+    expected.limits.check_memory(2 * size + 40 * commas + 300 * objects)
     with open_text(file) as stream:
         values = _parse(stream.read())
     data = values[0] if len(values) == 1 else values

@@ -12,14 +12,14 @@ from ...errors import InputError
 from ..expected import Expected
 from ..limits import Limits
 from ..names import join_phrases
-from ..numbers import is_number, mostly
+from ..numbers import is_number
 from .archives import head_of
 
 SPACES = " "
 DELIMITERS = ("\t", ";", ",", "|", SPACES)
 BLOCK_CHARACTERS = 1 << 19  # a block stays in the processor's cache while it is parsed
 
-_BLANK = ' \t\n,;|"\x1a\xa0\ufeff'
+_BLANK = ' \t\n,;|"`\x1a\xa0\ufeff'
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|#{3,}[,;\t]-?\w")
 # Where the ids are not known beforehand, #12 could be one.
 _CLEAR_COMMENT = re.compile(r"\s*(#+(\s|$)|#[^,;\t]*\s|sep=.$)")
@@ -99,31 +99,22 @@ def find_dialect(lines: Sequence[str], expected: Expected) -> Dialect:
     """The delimiter is the mark that cuts the most text into numbers and known names."""
     starts = [line[:300].strip() for line in lines]
 
-    def merit(delimiter: str) -> tuple[float, int]:
+    def merit(delimiter: str) -> float:
+        if not expected.words:  # then the first mark on each line is all the evidence
+            return sum(re.findall("[\t;,|]", line)[:1] == [delimiter] for line in starts)
         cells = (cell for line in starts for cell in split(line, delimiter))
         sense = sum(len(cell) + 1 for cell in cells if cell and (is_number(cell) or expected.knows(cell)))
-        # Spaces also stand inside names. Without known words, the first mark on each line is the evidence.
-        if not expected.words:
-            return sum(re.findall("[\t;,|]", line)[:1] == [delimiter] for line in starts), -(
-                delimiter == SPACES
-            )
-        return sense * (0.8 if delimiter == SPACES else 1), sum(delimiter in line for line in starts) * (
-            delimiter != SPACES
-        )
+        return sense * (0.8 if delimiter == SPACES else 1)  # spaces also stand inside names
+
+    def sets_off_id(image: str, mark: str, rest: str) -> bool:
+        if expected.images:
+            return image.strip() in expected.images
+        return mark != SPACES and (rest.strip() in expected.words or (mark == ":" and not rest[:1].strip()))
 
     present = [mark for mark in DELIMITERS if any(mark in line for line in starts)]
     delimiter = max(present, key=merit) if len(present) > 1 else (*present, ",")[0]
-    firsts = [cells[0] for line in starts if not expected.knows((cells := split(line, delimiter))[0])]
+    firsts = [first for line in starts if not expected.knows(first := split(line, delimiter)[0])]
     for mark in "\t|:;, ":
-        parts = [first.partition(mark) for first in firsts if mark in first]
-        if 2 * len(parts) > len(starts) and mostly(
-            image.strip() in expected.images
-            or (
-                not expected.images
-                and mark != SPACES
-                and (word.strip() in expected.words or mark + word[:1].strip() == ":")
-            )
-            for image, _, word in parts
-        ):
+        if 2 * sum(mark in first and sets_off_id(*first.partition(mark)) for first in firsts) > len(starts):
             return Dialect(delimiter, expected, mark)
     return Dialect(delimiter, expected)

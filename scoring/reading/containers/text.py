@@ -3,21 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import IO
 
 import numpy as np
 
 from ...errors import InputError
 from ..expected import Expected
-from ..headings import counts_up, heads_ids, heads_words
+from ..headings import counts_up, heads_ids, heads_real_ids, heads_words
 from ..limits import TRIPLE_COLUMNS
-from ..names import fold
+from ..names import NO_WORD, fold
 from ..numbers import is_number, mostly
 from ..table import SAMPLE_ROWS, Column, Lists, Table, numbering
-from ..wording import CUT_OFF, OCTAVE, PRINTED
+from ..wording import CUT_OFF, OCTAVE, PRINTED, some
 from .archives import head_of
 from .lines import (
     DELIMITERS,
@@ -33,6 +33,8 @@ from .lines import (
 )
 
 _MAX_LINES_ABOVE = 1_000
+_ONLY_A_HEADER = "The file has a header, but no rows below it. Was it cut off?"
+_OTHER_ID_HEADING = re.compile(r"category|v1|index|rows?|.*(_id| id|name|path)")
 _PRINTED_ARRAY = re.compile(
     r"\d,? +(\.\.\.|…),? +-?\d|^[\s\[]*\[ *-?\d+\.[\de+-]*,? +-?\d|\[ *-?\d+\.\d* +-?\d"
 )
@@ -62,24 +64,32 @@ def read(file: IO[bytes], expected: Expected, unit: str = "line") -> Table:
         width = max(counts, key=lambda width: (counts[width], width))
         if _are_lists(rows, width, expected):
             header, first = _find_first_list(lines, expected)
-            return _read_lists(chain([top[first.offset :]], blocks), first, header, unit)
-        from .text_numbers import Layout, read_numbers
+            table = _read_lists(chain([top[first.offset :]], blocks), first, header, unit)
+        else:
+            header, first = _find_header(lines, comments, [row for row in rows if len(row) == width], unit)
+            rows = [line.cells for line in lines if line.number >= first.number and len(line.cells) == width]
+            if not rows:
+                raise InputError(_ONLY_A_HEADER)
+            table = _read_numbers(chain([top[first.offset :]], blocks), first, header, rows, unit)
+    titles = [
+        str(line.number) for line in lines if line.number < first.number and line.cells[-1:] != header[-1:]
+    ]
+    notice = f"Left out as a title: {unit} {some(titles, len(titles))}."
+    return replace(table, notices=(notice,)) if titles else table
 
-        rows = [row for row in rows if len(row) == width]
-        header, first = _find_header(lines, comments, rows, unit)
-        rows = [
-            line.cells for line in lines if line.number >= first.number and len(line.cells) == width
-        ] or rows
-        edges = range(width) if width <= TRIPLE_COLUMNS else (0, 1, 2, width - 1)
-        texts = [
-            at
-            for at in edges
-            if expected.is_text_column(header[at] if header else "", [row[at] for row in rows])
-        ]
-        layout = Layout(first.dialect, width, texts, header, first.number, unit)
-        if TRIPLE_COLUMNS < width <= len(expected.words) + 2 and expected.catalogs:  # a row for each image
-            expected.limits.check_memory(16 * width * min(len(each.images) for each in expected.catalogs))
-        return read_numbers(chain([top[first.offset :]], blocks), layout)
+
+def _read_numbers(
+    blocks: Iterator[str], first: _Line, header: list[str], rows: list[list[str]], unit: str
+) -> Table:
+    from .text_numbers import Layout, read_numbers
+
+    expected, width = first.dialect.expected, len(rows[0])
+    if TRIPLE_COLUMNS < width <= len(expected.words) + 2 and expected.catalogs:  # a row for each image
+        expected.limits.check_memory(16 * width * min(len(each.images) for each in expected.catalogs))
+    edges = range(width) if width <= TRIPLE_COLUMNS else (0, 1, 2, width - 1)
+    headings = header or [""] * width
+    texts = [at for at in edges if expected.is_text_column(headings[at], [row[at] for row in rows])]
+    return read_numbers(blocks, Layout(first.dialect, width, texts, header, first.number, unit))
 
 
 def _check_is_plain_text(file: IO[bytes]) -> None:
@@ -123,42 +133,41 @@ def _below_any_title(lines: list) -> list:
 def _are_lists(rows: list[list[str]], width: int, expected: Expected) -> bool:
     """Whether the lines list words, in any number, or are the rows of a matrix or triples."""
     cells = [cell for row in rows for cell in row[1:12]]
+    starts_with_score = mostly("." in row[0] and is_number(row[0]) for row in rows)
     if not cells:
-        return not any("." in row[0] and is_number(row[0]) for row in rows)
-    even = mostly(len(row) == width for row in rows)
+        return not starts_with_score
     if all(map(str.isdigit, cells)):
         short = max(map(len, rows)) <= min(len(expected.words), 20) and len(set(map(len, rows))) > 1
         return short or expected.are_numbered_words([row[1:] for row in rows])
-    columns = [[cell for cell in each if cell] for each in islice(zip_longest(*rows), 1, 12)]
-    numeric = [
-        each
-        for each in columns
-        if each and mostly(is_number(cell) and cell not in ("NA", "None") for cell in each)
-    ]
-    wordy = [each for each in columns if each not in numeric and expected.words.knows_most(each)]
-    if len(wordy) > 1 or not numeric:
-        return not mostly(map(is_number, cells)) or bool(wordy)
-    return not (even and width <= TRIPLE_COLUMNS) and not mostly(map(is_number, cells))
+    columns = [list(filter(None, column)) for column in islice(zip_longest(*rows), 1, 12)]
+    numeric = [each for each in columns if mostly(is_number(cell) and cell not in NO_WORD for cell in each)]
+    wordy = sum(expected.words.knows_most(each) for each in columns if each not in numeric)
+    if wordy > 1 or (wordy and not numeric and not starts_with_score):
+        return True
+    could_be_triples = width <= TRIPLE_COLUMNS and mostly(len(row) == width for row in rows)
+    return not (could_be_triples and (numeric or starts_with_score)) and not mostly(map(is_number, cells))
 
 
 def _find_first_list(lines: list[_Line], expected: Expected) -> tuple[list[str], _Line]:
     """The header, which is empty if there is none, and the first line below it and any title."""
 
     def is_header(first: str, *rest: str) -> bool:
-        named = heads_ids(first) or re.fullmatch(r"category|v1|.*(_id| id|name|path)", fold(first))
-        clear = len(first) > 1 or (not first and bool(rest))
-        known = first in expected.images or any(
-            cell in expected.words and not heads_words(cell) for cell in rest[:1]
-        )
-        return bool(named) and clear and (not known or (not first and counts_up(rest)))
+        if not first:
+            return counts_up(rest) or not expected.words.knows_most(rest)
+        ids_last = any(map(heads_words, (first, *rest))) and any(map(heads_real_ids, rest[-1:]))
+        named = ids_last or heads_real_ids(first) or _OTHER_ID_HEADING.fullmatch(fold(first))
+        has_word = any(cell in expected.words and not heads_words(cell) for cell in rest[:1])
+        return bool(named) and first not in expected.images and not has_word
 
     def is_list(first: str, *rest: str) -> bool:
         ids = (first, *rest[:1]) if first.isdigit() else (first,)
         return expected.words.knows_most(rest) or any(cell in expected.images for cell in ids)
 
-    for line, below in pairwise(lines[:11]):
+    for at, line in enumerate(lines[:10]):
         if is_header(*line.cells):
-            return line.cells, below
+            if line is lines[-1]:
+                raise InputError(_ONLY_A_HEADER)
+            return line.cells, lines[at + 1]
         if is_list(*line.cells):
             break
     # A list that is taken for a title does no harm if the images are known: its image is then missed.
@@ -179,15 +188,15 @@ def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: st
             if '"' in line or "[" in line:
                 _check_closed(line, f"{unit.capitalize()} {number}")
                 quoted |= {len(lengths)} if line.lstrip().startswith('"') else set()
-            cells += (
-                row := line.split(dialect.delimiter) if is_simple and '"' not in line else dialect.cells(line)
-            )
+            row = line.split(dialect.delimiter) if is_simple and '"' not in line else dialect.cells(line)
+            cells += row
             lengths.append(len(row))
             line_numbers.append(number)
         codes.append(np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells)))
         expected.limits.check_lines(number)
         expected.limits.check_names(len(lengths))
         expected.limits.check_pairs(sum(map(len, codes)))
+        expected.limits.check_memory(400 * len(numbers))  # with scores in them, nearly all cells differ
     lists = Lists(
         Column(list(map(str.strip, numbers)), np.concatenate(codes)), np.array(lengths), quoted=quoted
     )
@@ -206,10 +215,10 @@ def _find_header(
     """The header, with a cell for each column or with none at all, and the first line of numbers."""
     width, expected = len(rows[0]), lines[0].dialect.expected
     spread = range(width > 1, width, width // 12 + 1)
-    numeric = [at for at in spread if mostly(is_number(row[at]) for row in rows)]
+    numeric = [at for at in spread if mostly(is_number(row[at]) for row in rows)] or [0]
     first = next((line for line in lines if _is_data(line.cells, width, numeric, expected)), None)
     if first is None:
-        raise InputError("The file has a header but no numbers below it. Was it cut off?")
+        raise InputError(_ONLY_A_HEADER)
     above = [line for line in lines if line.number < first.number]
     # numpy.savetxt writes its header as a comment, with whatever separator the user chose.
     comments = [line for line in comments if line.number < first.number and line.cells][-20:]
@@ -224,6 +233,7 @@ def _find_header(
     wide = [line for line in comments if width > 20 and not mostly(map(is_number, line.cells[:30]))]
     headed = [line for line in comments if len(line.cells) == width and heads_ids(line.cells[0] or "?")]
     fitting = [line.cells for line in wide + headed + above if len(line.cells) in (width, max(width - 1, 2))]
+    fitting = [cells for cells in fitting if heads_real_ids(cells[0])] or fitting
     header = naming[-1][1] if naming else fitting[-1] if fitting and width > 1 else []
     # R leaves out the cell above the row names.
     return (["", *header] if header and len(header) < width else header), first

@@ -109,6 +109,9 @@ WRITERS = {
     "json wrapped": lambda file, lists: json.dumps({"samples": column_of_lists(lists).to_dict("records")}),
     "pairs": lambda file, lists: gzip.compress(pairs(lists).to_csv(index=False).encode()),
     "pairs without a header": lambda file, lists: pairs(lists).to_csv(index=False, header=False),
+    "pairs with the label first": lambda file, lists: pairs(lists).iloc[:, ::-1].to_csv(index=False),
+    "tags before the id": lambda file, lists: tags(lists, " ").iloc[:, ::-1].to_parquet(file),
+    "matrix with a row of units": lambda file, lists: matrix(lists).to_csv().replace("\n", "\n,-,-,-,-\n", 1),
     "pairs by label": lambda file, lists: pairs(lists).sort_values("labels").to_csv(index=False),
     "pairs in parquet": lambda file, lists: pairs(lists).to_parquet(file),
     "pairs in a tar": lambda file, lists: tarred(file, {"x/pairs.csv": pairs(lists).to_csv(index=False)}),
@@ -179,7 +182,8 @@ def test_the_reading_is_told_without_any_label():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("image,canary,sky\na,0.7,1\nb,0,1\n", "Give labels, not scores"),
+        ("image,canary,sky\na,0.7,1\nb,0,1\n", "the first in line 2. Give labels, not scores"),
+        ("image,tags\n", "no rows below it"),
         ("image,canary,sky\na,0,-1\nb,0,1\n", "0 could mean difficult"),
         ("a,1,0,0\nb,0,1,1\n", "Put the words in a header"),
         ("picture code,stuff\n17,canary\n18,canary\n", "could be a title, a header"),

@@ -68,6 +68,7 @@ TRIPLE_WRITERS = {
     "csv": lambda file, triples: triples.to_csv(index=False, header=False),
     "pandas": lambda file, triples: triples.to_csv(),
     "word first": lambda file, triples: triples[["word", "image", "score"]].to_csv(index=False, header=False),
+    "score first": lambda file, triples: triples.iloc[:, ::-1].to_csv(index=False),
     "stack": lambda file, triples: triples.set_index(["image", "word"]).score.rename(None).to_csv(),
     "stack without names": lambda file, triples: ",,0\n" + triples.to_csv(index=False, header=False),
     "with a remark": lambda file, triples: triples.assign(status="checked").to_csv(index=False),

@@ -136,6 +136,16 @@ def test_lists_may_have_a_score_beside_each_word(path, write, catalog):
     assert_scores(saved(path, write, catalog), catalog, expected)
 
 
+def test_a_word_without_its_score_is_placed(path):
+    path.write_text("a sky:0.9 jet:0.2\nb sky:1 jet\nc sky:1\nd sky:1\n")
+    assert refusal(path, TINY) == "Line 2: give every word one score behind it, or none."
+
+
+def test_a_title_is_left_out_with_a_notice(path):
+    path.write_text("My run\n" + frame_of(NAMED).to_csv())
+    assert assert_scores(path, NAMED).notices[1:] == ("Left out as a title: line 1.",)
+
+
 @every_catalog
 @pytest.mark.parametrize("pack", [zipped, tarred])
 @pytest.mark.parametrize("name", ["results/comp1_cls_test_{}.txt", "{}.csv", "{}_test.txt"])

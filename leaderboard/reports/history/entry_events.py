@@ -109,7 +109,7 @@ def departure(entry_id: int) -> Change | None:
 
 def _public_changes(records: Records) -> Records:
     """The records that changed what the public saw, the newest first. Taking a name off is not announced."""
-    unnamed = ("method", "printed", *(name for name in DETAILS if name not in NAMING_FIELDS))
+    unnamed = ("method", "printed", "submission_id", *(name for name in DETAILS if name not in NAMING_FIELDS))
     named = IN_TABLE & IS_NAMED & _differs("anonymous", *NAMING_FIELDS)
     # What a curator has hidden, spam for one, leaves nothing but the news that it went.
     shown = records.filter(~IN_TABLE | ~_is_hidden())
@@ -142,7 +142,8 @@ def _changes(record_ids: Iterable[int]) -> dict[int, Change]:
     needed = Entry.history.filter(pk__in={pk for trio in trios for pk in trio})
     added = {"in_table": IN_TABLE, "is_hidden": _is_hidden(), "protocol_key": F("board__protocol_key")}
     fields = ("history_id", "history_date", "state", "stale", "origin", "board_id", "printed", *DETAILS)
-    found = {it.history_id: it for it in public_entries(needed.annotate(**added), *fields, *added)}
+    entries = public_entries(needed.annotate(**added), "submission_id", *fields, *added)
+    found = {it.history_id: it for it in entries}
     return {after: Change(found.get(before), found[after], found[today]) for before, after, today in trios}
 
 
@@ -150,7 +151,10 @@ def _edits(before: Any, after: Any) -> Iterator[str]:
     if before.anonymous and not after.anonymous:
         yield "is no longer anonymous"
         return
-    if before.method != after.method:
+    if before.submission_id != after.submission_id:
+        is_new_name = before.method != after.method and not after.anonymous
+        yield f"took the place of {before.method if is_new_name else 'another upload by its participant'}"
+    elif before.method != after.method:
         yield "was renamed" if after.anonymous else f"was renamed from {before.method}"
     if before.printed != after.printed:
         old, new = (figures_in_words(it.printed, PROTOCOLS[after.protocol_key]) for it in (before, after))

@@ -1,5 +1,6 @@
 """Boards, their tables and histories, and the references."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from django.http import HttpRequest
@@ -21,7 +22,7 @@ from .shapes import Paged, Paging, address, answers, page_facts, paged
 router = Router(tags=["Boards"])
 COPIED = (
     *("slug", "title", "caveat", "images_url", "labels_url"),
-    *("closed_reason", "review", "listing_quota", "synthetic"),
+    *("closed_reason", "review", "listing_quota", "synthetic", "opens", "closes"),
 )
 
 
@@ -62,6 +63,8 @@ class BoardOut(Schema):
     editions: list[EditionOut]
     open: bool
     closed_reason: str
+    opens: datetime | None = Field(description="Before then, only curators can upload to an open board.")
+    closes: datetime | None = Field(description="Null unless the board is a challenge.")
     review: bool
     quota: int = Field(description="Scored uploads for each user in 24 hours.")
     listing_quota: int = Field(description="Rows that a user may list in 30 days, where the truth is hidden.")

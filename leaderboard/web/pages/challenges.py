@@ -51,7 +51,7 @@ def choose_final(request: SignedInRequest, pk: UUID) -> HttpResponse:
     submission = get_object_or_404(request.user.submissions, pk=pk)
     if "best" in request.POST:
         challenges.drop_final(submission, request.user)
-        messages.success(request, "Your best upload will be your final entry.")
+        messages.success(request, "Your choice of a final entry is taken back.")
     else:
         challenges.choose_final(submission, request.user)
         messages.success(request, "This is your final entry. You can choose another until the closing time.")

@@ -101,7 +101,9 @@ def my_submissions(request: SignedInRequest) -> HttpResponse:
         for submission, evaluation in shown
     ]
     proposals = request.user.entries.filter(submission=None).select_related("board").order_by("-id")
-    return render(request, "submissions/list.html", {"page": page, "lines": lines, "proposals": proposals})
+    finals = set(request.user.participations.filter(board__ranked=None).values_list("final", flat=True))
+    context = {"page": page, "lines": lines, "proposals": proposals, "finals": finals}
+    return render(request, "submissions/list.html", context)
 
 
 @require_safe

@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
+from leaderboard.core.disclosure import private_part
 from leaderboard.models import Board, Submission
 from leaderboard.reports.tables.rows import Cell, Row
 from leaderboard.services import challenges
@@ -32,6 +33,12 @@ def moment(time: datetime) -> str:
     return format_html(
         '<time datetime="{}" data-local>{}</time>', time.isoformat(), challenges.in_words(time)
     )
+
+
+@register.filter
+def lacks_feedback(board: Board) -> bool:
+    """Whether its truth is hidden and has no feedback part, so that a running challenge shows no figures."""
+    return any(not private_part(edition.current) for edition in board.ready_editions)
 
 
 @register.filter

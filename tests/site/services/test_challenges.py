@@ -11,7 +11,7 @@ from django.utils import timezone
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, Evaluation, Job, Participant, Placing, Submission
-from leaderboard.services import challenge_tables, challenges, curation, entries, submissions, undo
+from leaderboard.services import challenge_tables, challenges, curation, entries, submissions, truth, undo
 from leaderboard.services.account_deletion import delete_account
 from leaderboard.services.queue import evaluation, jobs
 from scoring.synthetic import make_scores
@@ -154,12 +154,54 @@ def test_without_feedback_no_figure_shows_and_the_latest_upload_is_final(user, c
     assert (row["method"], row["rank"], row["part"]) == ("Latest", 1, "whole")
 
 
+def test_with_public_truth_both_tables_show_the_whole_test_set(user, client):
+    cup = make_challenge(hidden=False)
+    enter(user, cup, "Only")
+    [running] = table_of(client, cup)
+    close(cup)
+    [final] = ranking_of(client, cup)["entries"]
+    assert (running["part"], final["part"], final["metrics"]) == ("whole", "whole", running["metrics"])
+
+
+def test_a_larger_feedback_share_rescores_the_running_table_and_delays_closing(cup, user, curator, client):
+    enter(user, cup, "Only")
+    [before], version = table_of(client, cup), cup.ready_editions[0].current
+    truth.use_labels(version, curator, "More feedback", hidden=True, feedback=0.6, seen=version.pk)
+    close(cup)
+    assert (cup.ranked, table_of(client, cup)) == (None, [before])
+    work_off()
+    assert Placing.objects.get().evaluation.truth.feedback_share == 0.6
+
+
+def test_undoing_a_disqualification_gives_the_place_back(cup, user, curator, client):
+    enter(user, cup, "Doubted")
+    close(cup)
+    before = ranking_of(client, cup)["entries"]
+    curation.disqualify(cup.entries.all(), curator, "Two accounts.")
+    undo.undo(Action.objects.latest("pk"), curator, "A mistake")
+    after = ranking_of(client, cup)
+    assert (after["entries"], after["disqualified"]) == (before, [])
+
+
+def test_going_anonymous_after_closing_takes_the_name_out_of_every_dated_table(cup, user, client):
+    challenges.join(user, cup, "Team Ada")
+    entry = enter(user, cup, "Only").entry
+    running = f"/boards/cup/?as_of={timezone.now():%FT%T.%f}"
+    close(cup)
+    addresses = (running, ranking_of(client, cup)["url"], "/boards/cup/ranking.csv")
+    assert all("Team Ada" in client.get(address).text for address in addresses)
+    entries.revise(entry, user, {"anonymous": True})
+    assert not any("Team Ada" in client.get(address).text for address in addresses)
+    assert "held-back part</span>" not in client.get(running).text
+
+
 def test_each_participant_is_told_of_the_closing(cup, user, mailoutbox, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
         enter(user, cup, "Only")
         close(cup)
     [letter] = mailoutbox
     assert (letter.to, "The challenge has closed" in letter.body) == ([user.email], True)
+    assert "/boards/cup/ranking/" in letter.body
 
 
 def test_closing_twice_changes_nothing(cup, user):

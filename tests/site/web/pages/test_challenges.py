@@ -37,6 +37,26 @@ def test_the_home_page_does_not_call_it_open_before_its_opening_time(client):
     assert "open from 1 Feb 2100, 00:00 until 1 Mar 2100, 12:00 UTC" in client.get("/").text
 
 
+def test_without_feedback_no_page_speaks_of_a_best_upload(user):
+    board, browser = make_challenge(feedback=0), browser_of(user)
+    earlier, latest = enter(user, board, "Earlier", 3), enter(user, board, "Latest")
+    for address in ("/boards/cup/", "/boards/cup/rules/", "/submit/?board=cup", earlier.get_absolute_url()):
+        assert "best upload" not in browser.get(address).text, address
+    assert "This is your latest upload" in browser.get(latest.get_absolute_url()).text
+
+
+def test_the_history_tells_of_each_upload_that_took_anothers_place(user, client):
+    board = make_challenge()
+    for method, skill in (("First", 0.2), ("Second", 1), ("Second", 3), ("Worse", 0.1)):
+        enter(user, board, method, skill)
+    events = client.get("/api/v1/boards/cup/history").json()["events"]
+    assert [f"{event['subject']} {event['what']}" for event in events[:3]] == [
+        "Second took the place of another upload by its participant",
+        "Second took the place of First",
+        "First joined the table, scored here",
+    ]
+
+
 def test_rules_are_accepted_once(cup, user, client):
     browser = browser_of(user)
     assert "Accept its rules" in browser.get("/submit/?board=cup").text
@@ -57,6 +77,7 @@ def test_a_result_page_offers_the_final_choice_in_place_of_listing(user):
     for _ in range(2):
         page = browser.post(f"/submissions/{other.pk}/final/", follow=True).text
         assert "<strong>This is your final entry</strong>." in page
+    assert browser.get("/submissions/").text.count("chosen as final") == 1
     browser.post(f"/submissions/{best.pk}/final/", {"best": ""})
     assert Participant.objects.get().final == other
     browser.post(f"/submissions/{other.pk}/final/", {"best": ""})
@@ -69,6 +90,7 @@ def test_a_result_page_offers_the_final_choice_in_place_of_listing(user):
 
 def test_a_program_joins_and_chooses_its_final(cup, user, sandbox):
     api = api_of(user)
+    assert api.get("/api/v1/boards/cup").json()["closes"] == "2100-03-01T12:00:00Z"
     assert api.get("/api/v1/boards/cup/challenge").json()["participation"] is None
     assert api.post("/api/v1/boards/cup/join", {"accept": False}).status_code == 422
     assert api.post("/api/v1/boards/cup/join", {"accept": True, "name": "Ada"}).json()["uploads_left"] == 3

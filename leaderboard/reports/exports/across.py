@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from django.http import QueryDict
@@ -49,8 +50,8 @@ def _identity(entry: Any, papers: Iterable[str]) -> Hashable:
 
     Only what a row shows counts, so that sharing a line unmasks nobody.
     """
-    credit, setup = frozenset(papers) or entry.authors or entry.id, [getattr(entry, key) for key in SETUP]
-    return entry.method.casefold(), credit, entry.origin, entry.outside_data is True, *setup
+    credit, setup = frozenset(papers) or entry.authors or entry.id, (entry.features, entry.input_size)
+    return entry.method.casefold(), credit, entry.origin, entry.outside_data is True, setup
 
 
 def _row_identity(row: Row) -> Hashable:
@@ -60,21 +61,37 @@ def _row_identity(row: Row) -> Hashable:
 
 
 def _match(tables: Sequence[Sequence[Any]], identity_of: Callable[[Any], Hashable]) -> list[list[Any]]:
-    """Each method's row in each table. Those on most boards come first, and the viewer's own results last."""
-    methods: dict[tuple[Hashable, int], list[Any]] = defaultdict(lambda: [None] * len(tables))
+    """Each line's row in each table. Those on most boards come first, and the viewer's own results last."""
+    methods: dict[Hashable, list[tuple[int, Any]]] = defaultdict(list)
     for place, rows in enumerate(tables):
-        # A method that stands on a board twice needs two lines.
-        seen: dict[Hashable, int] = defaultdict(int)
         for row in rows:
-            identity = identity_of(row)
-            methods[identity, seen[identity]][place] = row
-            seen[identity] += 1
+            methods[identity_of(row)].append((place, row))
+    positions = {id(row): number for number, row in enumerate(chain(*tables))}
 
-    def order(rows: list[Any]) -> tuple[bool, bool, int]:
-        present = [row for row in rows if row]
-        return isinstance(present[0], PrivateRow), any(row.short for row in present), -len(present)
+    def order(rows: list[Any]) -> tuple[bool, bool, int, int]:
+        first, *_ = present = [row for row in rows if row]
+        is_short = any(row.short for row in present)
+        return isinstance(first, PrivateRow), is_short, -len(present), positions[id(first)]
 
-    return sorted(methods.values(), key=order)
+    return sorted((line for rows in methods.values() for line in _lines(rows, len(tables))), key=order)
+
+
+def _lines(placed: list[tuple[int, Any]], boards: int) -> list[list[Any]]:
+    """One method's rows, each with its board's place, as a line for each kind of pre-training.
+
+    Papers often state the pre-training for one dataset alone. A row without it joins the others if they
+    name just one, and on other boards.
+    """
+    stated = {row.pretraining for _, row in placed} - {""}
+    stating = {place for place, row in placed if row.pretraining}
+    lines: dict[tuple[str, int], list[Any]] = {}
+    seen: dict[tuple[str, int], int] = {}
+    for place, row in placed:
+        kind = min(stated) if len(stated) == 1 and place not in stating else row.pretraining
+        # A method that stands on a board twice needs two lines.
+        number = seen[kind, place] = seen.get((kind, place), 0) + 1
+        lines.setdefault((kind, number), [None] * boards)[place] = row
+    return list(lines.values())
 
 
 def listed_methods(queries: list[TableQuery]) -> list[list[int | None]]:
@@ -83,6 +100,13 @@ def listed_methods(queries: list[TableQuery]) -> list[list[int | None]]:
     tables = [public_entries(query.entries().listed(), *fields) for query in queries]
     methods = _match(tables, lambda entry: _identity(entry, entry.ref.split()))
     return [[entry and entry.id for entry in entries] for entries in methods]
+
+
+def on_every_board(methods: Sequence[list[int | None]], ids: list[Id]) -> list[Id]:
+    """The ids, and the other entries of those of `listed_methods` that they name."""
+    chosen = set(ids)
+    others = (pk for entries in methods if chosen.intersection(entries) for pk in entries if pk)
+    return list(dict.fromkeys([*ids, *others]))
 
 
 def rows_of(

@@ -52,7 +52,7 @@ class Plan:
 
     @cached_property
     def _figure_texts(self) -> list[set[str]]:
-        columns = range(len(self.sheet.metrics) * len(self.sheet.boards))
+        columns = range(sum(len(headings) for _, headings in self.sheet.groups))
         return [{line.cells[column].text for line in self.sheet.lines} for column in columns]
 
     @cached_property

@@ -1,5 +1,6 @@
 """What every export is made from: a line for each method, and a group of columns for each board."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -70,7 +71,7 @@ class Line:
     texts: list[str]
     """A value for each of the sheet's text columns."""
     cells: list[Cell]
-    """The sheet's metrics, board after board."""
+    """Each board's metrics, one board after the other."""
 
     @property
     def rows(self) -> list[Row]:
@@ -78,7 +79,7 @@ class Line:
 
     @property
     def row(self) -> Row:
-        """The first row, whose name, papers and set-up the others share."""
+        """The first row, whose name and papers the others share."""
         return self.results[0][1]
 
     @property
@@ -126,32 +127,33 @@ class Sheet:
         return references_of(self.rows)
 
     @cached_property
-    def metrics(self) -> list[Metric]:
-        """The chosen ones, or else those that any row fills."""
-        if chosen := [self.protocol.metric(key) for key in self.layout.columns if key not in SETUP]:
-            return chosen
-        filled = filled_metrics(self.protocol, self.rows)
+    def board_metrics(self) -> list[tuple[BoardRows, list[Metric]]]:
+        """Each board with the chosen metrics, or else with those that its rows fill."""
+        chosen = [self.protocol.metric(key) for key in self.layout.columns if key not in SETUP]
+        return [(board, chosen or self._filled(board.present)) for board in self.boards]
+
+    def _filled(self, rows: list[Row]) -> list[Metric]:
+        filled = filled_metrics(self.protocol, rows)
         if not self.is_across:
             return filled
-        # Several boards leave room only for the leading metrics that most of the rows have.
-        figures = [row.metrics for row in self.rows]
-        common = [it for it in filled if 2 * sum(row[it.key] is not None for row in figures) >= len(figures)]
-        return [metric for metric in common if metric.leading] or filled
+        # Several boards leave room only for the leading metrics that most of a board's rows have.
+        have = Counter(cell.metric.key for row in rows for cell in row.cells if cell.value is not None)
+        return [it for it in filled if it.leading and 2 * have[it.key] > len(rows)] or filled
 
     @cached_property
     def text_columns(self) -> list[TextColumn]:
         """The set-up that was chosen or that any row fills, then the extra columns."""
         setup = [key for key in self.layout.columns or filled_setup(self.rows) if key in SETUP]
-        firsts = [results[0][1] for results in self._results]
-        columns = [TextColumn(key, SETUP[key], [getattr(row, key) for row in firsts]) for key in setup]
+        columns = [TextColumn(key, SETUP[key], [_setup(it, key) for it in self._results]) for key in setup]
         return [*columns, *self.extra_columns]
 
     @cached_property
     def groups(self) -> list[tuple[str, list[str]]]:
         """Each group of figures, with its title and its columns' headings."""
         if self.is_across:
-            return [(board.title, [metric.name for metric in self.metrics]) for board in self.boards]
-        return [(title, [it.heading for it in metrics]) for title, metrics in group_metrics(self.metrics)]
+            return [(board.title, [it.name for it in metrics]) for board, metrics in self.board_metrics]
+        [(_, metrics)] = self.board_metrics
+        return [(title, [it.heading for it in alike]) for title, alike in group_metrics(metrics)]
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -161,8 +163,8 @@ class Sheet:
                 [column.values[number] for column in self.text_columns],
                 [
                     self.layout.rescaled(cell)
-                    for board in self.boards
-                    for cell in board.cells(board.rows[number], self.metrics)
+                    for board, metrics in self.board_metrics
+                    for cell in board.cells(board.rows[number], metrics)
                 ],
             )
             for number, results in enumerate(self._results)
@@ -172,6 +174,12 @@ class Sheet:
         """For programs, which expect the same columns whatever the rows fill, unless they chose some."""
         every = (*SETUP, *(metric.key for metric in self.protocol.metrics))
         return replace(self, layout=replace(self.layout, columns=self.layout.columns or every))
+
+
+def _setup(results: list[tuple[BoardRows, Row]], key: str) -> str:
+    """What one board's row states is not claimed for another's."""
+    texts = dict.fromkeys(getattr(row, key) for _, row in results)
+    return " / ".join(text or "not stated" for text in texts) if any(texts) else ""
 
 
 def board_sheet(query: TableQuery, chosen: list[str], layout: Layout) -> Sheet:

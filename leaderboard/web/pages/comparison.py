@@ -15,6 +15,7 @@ from leaderboard.reports.exports.across import (
     board_queries,
     chosen_methods,
     listed_methods,
+    on_every_board,
     rows_of,
 )
 from leaderboard.reports.exports.legend import PARTS
@@ -101,10 +102,13 @@ def across_page(request: HttpRequest) -> HttpResponse:
 
 def _across_tables(request: HttpRequest, queries: list[TableQuery]) -> dict[str, Any]:
     boards, parameters = [query.board for query in queries], request.GET.copy()
-    # Unticking a board takes its rows out of the choice.
+    methods = listed_methods(queries)
+    # Unticking a board takes its rows out of the choice, and ticking one brings in the chosen methods' rows.
     ids = without_other_boards(request.user, parse_ids(parameters.getlist("entry")), boards)
+    if "extend" in parameters:
+        ids = on_every_board(methods, ids)
     parameters.setlist("entry", list(map(str, ids)))
-    page = _page(request, listed_methods(queries))
+    page = _page(request, methods)
     sheet = across_sheet(queries, chosen_methods(queries, parameters), parameters) if ids else None
     offered = across_sheet(queries, rows_of(queries, list(page), but=ids), parameters)
     kept = queries[0].parameters | {"board": ",".join(board.slug for board in boards)}
@@ -129,4 +133,5 @@ def _across_tables(request: HttpRequest, queries: list[TableQuery]) -> dict[str,
 
 def _is_stackable(sheet: Sheet) -> bool:
     """Whether the grid of stacked-table.css has room for it."""
-    return len(sheet.metrics) <= 7 and len(sheet.text_columns) + len(sheet.metrics) * len(sheet.boards) <= 30
+    spans = [len(headings) for _, headings in sheet.groups]
+    return max(spans) <= 7 and len(sheet.text_columns) + sum(spans) <= 30

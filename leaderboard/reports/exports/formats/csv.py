@@ -33,21 +33,22 @@ def _one_board(sheet: Sheet) -> Iterator[list[object]]:
     before, texts = ("method", "origin", "ref", "src"), [column.key for column in sheet.text_columns]
     # An extra column takes the place of one with its key, as a challenge's rank does.
     after = [key for key in DETAILS if key not in texts]
-    yield ["board", *before, *(metric.key for metric in sheet.metrics), *after, *texts]
+    [(board, metrics)] = sheet.board_metrics
+    keys = [*before, *(metric.key for metric in metrics), *after]
+    yield ["board", *keys, *texts]
     for line in sheet.lines:
         values = _values(line.row, line.cells)
-        keys = [*before, *(metric.key for metric in sheet.metrics), *after]
-        yield [_inert(sheet.boards[0].board.slug), *map(values.get, keys), *map(_inert, line.texts)]
+        yield [_inert(board.board.slug), *map(values.get, keys), *map(_inert, line.texts)]
 
 
 def _across(sheet: Sheet) -> Iterator[list[object]]:
     shared = ("method", "origin", "ref", "outside_data", "listed")
-    own = [*(metric.key for metric in sheet.metrics), *BOARD_DETAILS]
-    groups = [_inert(f"{it.board.slug}.{key}") for it in sheet.boards for key in own]
+    keys = [(board, [*(it.key for it in metrics), *BOARD_DETAILS]) for board, metrics in sheet.board_metrics]
+    groups = [_inert(f"{it.board.slug}.{key}") for it, own in keys for key in own]
     yield [*shared, *(column.key for column in sheet.text_columns), *groups]
     for number, line in enumerate(sheet.lines):
         cells = [*map(_values(line.row, []).get, shared), *map(_inert, line.texts)]
-        for board in sheet.boards:
+        for board, own in keys:
             row = board.rows[number]
             values = _values(row, map(sheet.layout.rescaled, row.cells)) if row else {}
             cells += map(values.get, own)

@@ -25,7 +25,9 @@ def write(sheet: Sheet) -> str:
     numbers = {paper.key: number for number, paper in enumerate(sheet.references, 1)}
     texts = ["Method", "Origin", "Ref.", "Src.", *(column.heading for column in sheet.text_columns)]
     figures = [
-        f"{it.title * sheet.is_across} {metric.name}" for it in sheet.boards for metric in sheet.metrics
+        f"{it.title * sheet.is_across} {metric.name}"
+        for it, metrics in sheet.board_metrics
+        for metric in metrics
     ]
     lines = [
         f"{_text(sheet.title)}, as of {sheet.citation.day_in_words}: <{sheet.citation.url}>",

@@ -131,3 +131,32 @@ def test_the_page_offers_only_the_viewers_own_results_and_charts_them(client, us
     assert str(private.pk) not in client.get("/across/?board=corel5k,sandbox").text
     page = browser_of(user).get(f"/across/?board=corel5k,sandbox&entry={private.pk}").text
     assert f"/boards/sandbox/charts/by-year.svg?entry={private.pk}" in page
+
+
+def test_adding_a_board_brings_in_the_chosen_methods_figures_on_it(client):
+    ids = Entry.objects.filter(method="FastTag").order_by("board__position").values_list("pk", flat=True)
+    assert 'name="extend"' in client.get(f"/across/?board=corel5k&entry={ids[0]}").text
+    found = ticks(client.get(f"/across/?{CLASSIC}&entry={ids[0]}&extend=1").text)
+    assert [value for value, ticked in found if ticked] == [",".join(map(str, ids))]
+
+
+def test_an_unstated_pretraining_joins_the_only_stated_one_and_is_not_claimed(client):
+    table = csv_rows(client, "/across.csv?board=coco2014,voc2007&input_size=448")
+
+    def lines(method, features):
+        alike = (row for row in table if (row["method"], row["features"]) == (method, features))
+        return {(row["pretraining"], row["coco2014.map"], row["voc2007.map"]) for row in alike}
+
+    assert lines("ML-GCN", "ResNet-101") == {("ImageNet-1k / not stated", "83.0", "94.0")}
+    assert lines("Query2Label", "TResNet-L") == {
+        ("ImageNet-1k", "87.3", ""),
+        ("ImageNet-21k", "89.2", ""),
+        ("", "", "96.1"),
+    }
+
+
+def test_a_board_gets_only_the_columns_that_its_rows_fill(client):
+    ids = Entry.objects.filter(method="MCAR").values_list("pk", flat=True)
+    text = client.get(f"/across.md?board=coco2014,voc2007&entry={','.join(map(str, ids))}").text
+    assert re.findall(r"(?:2014|2007) (\w+) \|", text) == ["mAP", "CF1", "OF1", "mAP"]
+    assert "| **83.8** | **78.0** | **80.3** | **94.8** |" in text

@@ -17,6 +17,8 @@ FLOATS_AT_ONCE = 10
 LONGEST_WORD_IN_PROSE = 15.0
 WRAP = r"""% \wrap{SHARE}{TEXT} breaks a text that is wider than its share of the room beside the figures.
 \def\wrap#1#2{\sbox0{#2}\ifdim\wd0>#1\room\parbox[t]{#1\room}{\raggedright\def~{ }#2\strut}\else\box0\fi}"""
+# With natbib's author and year, a plain citation would run on from the method's name.
+IN_PARENTHESES = r"\ifdefined\citep\let\cite\citep\fi"
 SHRINK = r"""\providecommand\resizebox[3]{#3}
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"""
 
@@ -43,7 +45,7 @@ def _float(plan: Plan, rows: range) -> list[str]:
     sentences = legend(sheet, sheet.lines[rows.start : rows.stop])
     return [
         rf"\begin{{{environment}}}[tp]",
-        r"\centering",
+        r"\centering" + IN_PARENTHESES,
         _caption(sheet) if rows.start == 0 else r"\addtocounter{table}{-1}\caption[]{Continued.}",
         rf"\smallskip\footnotesize\setlength{{\tabcolsep}}{{{COLUMN_GAP / 2}em}}",
         rf"\def\room{{\dimexpr{room}\relax}}",

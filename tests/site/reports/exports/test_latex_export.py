@@ -66,6 +66,11 @@ def test_long_text_wraps_and_leaves_the_figures_on_the_page(client, tmp_path, na
     assert all(figure in text for figure in entry.printed.values())
 
 
+def test_author_and_year_stand_in_brackets_after_a_method(client, tmp_path):
+    typeset(tmp_path, *exported(client, "corel5k", "?q=Carneiro+SML"), "booktabs,natbib", "plainnat")
+    assert "SML[Carneiroetal.,2007]" in printed_letters(tmp_path)
+
+
 def test_a_narrow_table_stays_in_its_column(client, tmp_path):
     table, bibliography = exported(client, "corel5k", "?q=TagProp&column=precision,recall,f1&scale=percent")
     assert r"\begin{table}" in table and "NZR" not in table

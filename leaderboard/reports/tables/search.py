@@ -16,6 +16,8 @@ from .snapshot import Snapshot
 WORD = re.compile(r'[^\s.,;:()\[\]"]+(?:\.[^\s.,;:()\[\]"]+)*')
 # As in “Feng and Lavrenko”, “Guillaumin et al.” and “ResNet-101 at 448”.
 LINKING_WORDS = {"and", "&", "et", "al", "at"}
+# People know a venue by its initials, such as CVPR, which leave out “IEEE” and the small words.
+INITIAL = re.compile(r"\b[A-Z](?=[a-z])")
 
 
 def matching_ids(entries: EntryQuerySet, search: str, snapshot: Snapshot) -> list[int]:
@@ -34,7 +36,8 @@ def _plain(text: str) -> str:
 
 
 def _paper_text(paper: Reference) -> str:
-    return _plain(f"{paper.key} {paper.title} {paper.authors} {paper.venue} {paper.year or ''}")
+    venue = f"{paper.venue} {''.join(INITIAL.findall(paper.venue))}"
+    return _plain(f"{paper.key} {paper.title} {paper.authors} {venue} {paper.year or ''}")
 
 
 def _entry_text(entry: Any, papers: dict[str, str]) -> str:

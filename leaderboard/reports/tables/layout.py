@@ -11,6 +11,8 @@ from .page import Table
 
 # More columns than these need a wider page.
 MOST_IN_NARROW = 12
+# As stacked-table.css lays them out, where a set-up column takes the room of two.
+MOST_ON_A_PHONE = 7
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Layout:
     @property
     def is_wide(self) -> bool:
         return len(self.columns) > MOST_IN_NARROW
+
+    @property
+    def needs_swiping(self) -> bool:
+        return sum(2 if column.kind == "setup" else 1 for column in self.columns) > MOST_ON_A_PHONE
 
 
 def layout_of(table: Table) -> Layout:

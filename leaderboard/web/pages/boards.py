@@ -74,5 +74,6 @@ def _next_view(sent: QueryDict) -> QueryDict:
     wanted = {name: sent.get(name) for name in kept} | QueryDict(button).dict()
     view = QueryDict(mutable=True)
     view.update({name: value for name, value in wanted.items() if value})
-    view.setlist("entry", sent.getlist("entry"))
+    for name in ("entry", "column", "scale"):
+        view.setlist(name, list(filter(None, sent.getlist(name))))
     return view

@@ -32,6 +32,7 @@ def result_detail(context: Any, evaluation: Evaluation) -> dict[str, object]:
     share, view = protocol.metric(protocol.main_metric), [request.GET.get(it, "") for it in ("sort", "page")]
     return {
         "request": request,
+        "board": context["board"],
         "detail": found,
         "unit": protocol.unit,
         "percent": share.percent,

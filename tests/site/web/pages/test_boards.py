@@ -138,3 +138,12 @@ def test_home_says_which_part_a_challenges_leader_leads_on(user, client):
         text in client.get("/").text for text in ("on the held-back part", "a challenge that has closed")
     )
     assert "Choose Entrant" in client.get("/boards/cup/?go=clear", follow=True).text
+
+
+def test_an_exports_columns_and_scale_survive_a_sort(client):
+    page = client.get("/boards/corel5k/?go=sort%3Dyear&column=f1&column=nzr&scale=percent", follow=True).text
+    assert re.findall(r'name="(?:column|scale)" value="(\w+)" checked', page) == ["f1", "nzr", "percent"]
+
+
+def test_a_phone_is_told_to_swipe_where_the_set_up_pushes_the_papers_out_of_sight(client):
+    assert "Swipe for more" in client.get("/boards/voc2007/").text

@@ -1,7 +1,7 @@
 """The declaration of a metric, from which tables, forms, exports, the API and the command show it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,14 +35,8 @@ class Metric:
     def format(self, value: float | None) -> str:
         if value is None:
             return "–"
-        # Rounded as a share first, so that both ways of showing it have the same digits.
+        # Rounded as a share first, so that a percentage has the digits that the share would have.
         return f"{round(value, self.decimals + 2 * self.percent) * self.scale:.{self.decimals}f}"
-
-    def shown_as(self, *, percent: bool) -> "Metric":
-        """The same metric with the same digits, as a percentage or as a share."""
-        if self.is_count:
-            return self
-        return replace(self, percent=percent, decimals=self.decimals + 2 * (self.percent - percent))
 
     @property
     def derive(self) -> Callable[[Mapping[str, float]], float | None] | None:

@@ -45,12 +45,9 @@ def test_wide_tables_lead_with_map_cf1_and_of1():
 
 def test_a_share_and_its_percentage_have_the_same_digits():
     percent, share = MULTILABEL.metric("map"), ANNOTATION.metric("map")
-    assert (percent.format(0.81597), percent.shown_as(percent=False).format(0.81597)) == ("81.6", "0.816")
+    assert (percent.format(0.81597), share.format(0.81597)) == ("81.6", "0.816")
     for halfway in (step / 2000 for step in range(1, 2000, 2)):
-        assert int(share.shown_as(percent=True).format(halfway).replace(".", "")) == int(
-            share.format(halfway).replace(".", "")
-        )
-    assert ANNOTATION.metric("nzr").shown_as(percent=True).format(137) == "137"
+        assert len({int(metric.format(halfway).replace(".", "")) for metric in (percent, share)}) == 1
 
 
 def test_a_benchmark_s_own_protocol_is_the_default():

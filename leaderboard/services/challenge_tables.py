@@ -103,9 +103,11 @@ def _close(board: Board) -> None:
 
 def _placings(board: Board, entries: list[Entry]) -> list[Placing]:
     """For entries that have their final upload, but still the figure that the running table showed."""
-    finals = [entry.submission and entry.submission.listed_evaluation_id for entry in entries]
+    finals = [entry.submission.listed_evaluation_id if entry.submission else None for entry in entries]
     ranked = Evaluation.objects.filter(pk__in=finals, short=False).values_list("pk", "exact_metrics")
-    figures = {pk: metrics[board.protocol.main_metric] for pk, metrics in ranked}
+    figures: dict[int | None, float | None] = {
+        pk: metrics[board.protocol.main_metric] for pk, metrics in ranked
+    }
     return [
         Placing(
             board=board,

@@ -45,13 +45,18 @@ def run(job: Job) -> None:
         logger.error(
             "submission=%s try %d broke with %r\n%s", job.submission_id, job.tries, type(error), place
         )
-        patient = job.rescore_truth or timezone.now() - job.submission.created < OUTAGE_PATIENCE
         # If even this fails, the lease runs out.
         with suppress(OperationalError, InterfaceError):
             if not connection.in_atomic_block:
                 connection.close()
-            blameless = isinstance(error, OUTAGES) and bool(patient)
+            blameless = isinstance(error, OUTAGES) and _outlasts_outage(job)
             leases.release(leases.held(job), job.tries, blameless=blameless)
+
+
+def _outlasts_outage(job: Job) -> bool:
+    """Nobody could upload a stored file again for its rescoring, or a challenge's after the closing time."""
+    is_recent = timezone.now() - job.submission.created < OUTAGE_PATIENCE
+    return is_recent or bool(job.rescore_truth_id) or job.submission.board.is_running
 
 
 def _attempt(job: Job) -> None:

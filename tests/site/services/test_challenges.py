@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from leaderboard.core.errors import Refusal
+from leaderboard.core.storage import StorageUnavailable
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, Evaluation, Job, Participant, Placing, Submission
 from leaderboard.services import challenge_tables, challenges, curation, entries, submissions, truth, undo
@@ -111,6 +113,21 @@ def test_closing_waits_for_uploads_made_in_time_and_ignores_later_ones(user, cli
     assert not cup.ranked
     queue(user, cup, "Late", skill=9)
     queue(make_user(), cup, "Latecomer")
+    work_off()
+    assert names(ranking_of(client, cup)["entries"]) == ["In time"]
+
+
+def test_an_upload_made_in_time_outlasts_a_long_outage_of_the_storage(
+    cup, user, client, monkeypatch, settings
+):
+    queue(user, cup, "In time")
+    pass_closing_time(cup)
+    with monkeypatch.context() as outage:
+        outage.setattr(evaluation, "OUTAGE_PATIENCE", timedelta())
+        outage.setattr(evaluation, "local_copy", Mock(side_effect=StorageUnavailable))
+        for _ in range(settings.JOB_TRIES + 1):
+            evaluation.run(jobs.claim("test"))
+            Job.objects.update(lease_until=None)
     work_off()
     assert names(ranking_of(client, cup)["entries"]) == ["In time"]
 

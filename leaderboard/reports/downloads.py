@@ -20,6 +20,7 @@ from django.http import Http404
 from leaderboard.core.pool import give_back_connection
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition
+from leaderboard.services.truth_leaks import without_test_images_in_train
 from scoring.benchmarks.stored import all_files, public_files
 from scoring.synthetic import make_scores
 
@@ -75,6 +76,8 @@ def _content(edition: Edition, name: str) -> bytes:
     benchmark = load_truth(edition.current)
     if name == "benchmark.zip":
         return _zipped(all_files(benchmark))
+    if name in ("train.csv", "public.zip") and benchmark.hidden:
+        benchmark = without_test_images_in_train(benchmark)
     files = public_files(benchmark)
     return _zipped(files) if name == "public.zip" else files[name]
 

@@ -12,7 +12,8 @@ from django.db.models import QuerySet
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Edition, Entry, Part, TruthVersion
-from scoring.benchmarks.model import Benchmark
+from scoring.benchmarks.model import Benchmark, Indices
+from scoring.reading.names import Names, image_spellings
 
 from .queue.rescoring import awaited_uploads
 
@@ -67,6 +68,11 @@ def require_may_hold_back(edition: Edition | None, moved: int) -> None:
         )
 
 
+def places_in(benchmark: Benchmark, images: Sequence[str]) -> Indices:
+    """Each image's place among its test images, or a negative number. As in uploads, `7.jpg` is `7`."""
+    return Names(benchmark.test.names, "image", image_spellings).find_all(images)
+
+
 def _draw(benchmark: Benchmark, known: dict[str, bool], share: float, *, keep: bool) -> Benchmark:
     """With a feedback part that differs as little as it can from the `known` one.
 
@@ -116,5 +122,6 @@ def _earlier_parts(
         if known.keys() >= set(names):
             break
         earlier = load_truth(version)
-        known = dict(zip(earlier.test.names, earlier.images_in(Part.FEEDBACK).tolist(), strict=True)) | known
+        places, feedback = places_in(earlier, names).tolist(), earlier.images_in(Part.FEEDBACK).tolist()
+        known = {name: feedback[at] for name, at in zip(names, places, strict=True) if at >= 0} | known
     return known

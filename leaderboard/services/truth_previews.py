@@ -1,7 +1,7 @@
 """Labels that a curator uploads. A worker reads them, and they take effect once the preview is confirmed."""
 
 import uuid
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,46 @@ from leaderboard.models import Board, Task, User
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
 
-from . import truth
+from . import truth, truth_leaks
+from .truth_parts import places_in
 
 NAMES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What a curator is told of a file of labels, on the page and by the command, and what applies it."""
+
+    prepared: truth.Prepared
+    how_read: tuple[str, ...]
+    counts: list[tuple[str, int | None, float]]
+    first_words: tuple[str, ...]
+    first_images: tuple[str, ...]
+    warnings: list[str]
+
+
+def preview(
+    board: Board,
+    name: str,
+    benchmark: Benchmark,
+    how_read: tuple[str, ...],
+    *,
+    hidden: bool,
+    feedback: float | None,
+) -> Preview:
+    if hidden:
+        truth_leaks.require_no_leak(benchmark)
+    prepared = truth.prepare(board, name, benchmark, hidden=hidden, feedback=feedback)
+    edition = truth.find_edition(board, name)
+    present = load_truth(edition.current) if edition else None
+    return Preview(
+        prepared,
+        how_read,
+        _counts(benchmark, present),
+        benchmark.words[:NAMES_SHOWN],
+        benchmark.test.names[:NAMES_SHOWN],
+        _warnings(benchmark, present, hidden),
+    )
 
 
 def start(
@@ -43,28 +80,16 @@ def start(
 def read_labels(
     board_id: int, path: str, name: str, hidden: bool, feedback: float | None, why: str
 ) -> dict[str, Any]:
-    """The preview, and what puts it into effect."""
     try:
         board = Board.objects.get(pk=board_id)
         with local_copy(path) as copy:
             benchmark, how_read = read_benchmark(copy)
     except (Board.DoesNotExist, FileNotFoundError) as error:
         raise Refusal("The file or its board is no longer there. Upload the labels again.") from error
-    prepared = truth.prepare(board, name, benchmark, hidden=hidden, feedback=feedback)
-    edition = truth.find_edition(board, name)
-    present = load_truth(edition.current) if edition else None
+    made = preview(board, name, benchmark, how_read, hidden=hidden, feedback=feedback)
     # Housekeeping removes a file that was refused.
     default_storage.delete(path)
-    return {
-        "board": board_id,
-        "why": why,
-        "prepared": asdict(prepared),
-        "how_read": how_read,
-        "counts": _counts(benchmark, present),
-        "first_words": benchmark.words[:NAMES_SHOWN],
-        "first_images": benchmark.test.names[:NAMES_SHOWN],
-        "warnings": _warnings(benchmark, present, hidden),
-    }
+    return {"board": board_id, "why": why, **asdict(made)}
 
 
 def prepared_by(task: Task) -> truth.Prepared:
@@ -108,10 +133,10 @@ def _warnings(benchmark: Benchmark, present: Benchmark | None, hidden: bool) -> 
             "There is no train.csv, so every word of the test labels is evaluated, even one that no training "
             "image has."
         )
-    elif hidden and (shared := len(set(benchmark.train.names) & set(benchmark.test.names))):
+    if hidden and truth_leaks.ids_follow_labels(benchmark):
         warnings.append(
-            f"{shared:,} of the test ids are in train.csv too, which anybody can download. If they are the "
-            "same images, take them out of it."
+            "Images with the same labels have neighbouring ids, and the ids are public. To keep the labels "
+            "secret, give the images random ids."
         )
     if benchmark.feedback is not None and not hidden:
         warnings.append("Public truth has no parts, so test-parts.csv is not used.")
@@ -126,7 +151,7 @@ def _warnings(benchmark: Benchmark, present: Benchmark | None, hidden: bool) -> 
             "The test ids or the vocabulary differ from the present ones. Stored files keep the meaning that "
             "they were uploaded with, and those that no longer fit will leave the table."
         )
-    new_images = len(set(benchmark.test.names) - set(present.test.names))
+    new_images = np.count_nonzero(places_in(present, benchmark.test.names) < 0)
     if new_images and hidden and present.feedback is not None and benchmark.feedback is None:
         warnings.append(
             f"{new_images:,} of the test ids are new, and get their part at random. If they are only "

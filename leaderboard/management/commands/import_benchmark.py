@@ -10,7 +10,7 @@ from leaderboard.core.audit import change, recording
 from leaderboard.management.site_command import SiteCommand
 from leaderboard.models import Board, Dataset
 from leaderboard.models.boards import DEFAULT_EDITION
-from leaderboard.services import challenges, truth
+from leaderboard.services import challenges, truth, truth_previews
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
 from scoring.protocols import PROTOCOLS, likely_protocol
@@ -74,19 +74,21 @@ class Command(SiteCommand):
                 f"Say with --edition whether this replaces {' or '.join(editions)}, or is a new one."
             )
         name, hidden = options["edition"] or DEFAULT_EDITION, options["truth"] == "hidden"
-        prepared = truth.prepare(board, name, benchmark, hidden=hidden, feedback=options["feedback"])
+        preview = truth_previews.preview(
+            board, name, benchmark, how_read, hidden=hidden, feedback=options["feedback"]
+        )
         with recording("Imported a benchmark", None, WHY):
             if not board.pk:
                 dataset = Dataset.objects.filter(name__iexact=board.title).first()
                 change(board, None, WHY, dataset=dataset or change(Dataset(name=board.title), None, WHY))
-            turns_review_on = truth.turns_review_on(board, prepared)
-            edition = truth.apply(board, prepared, None, WHY)
+            turns_review_on = truth.turns_review_on(board, preview.prepared)
+            edition = truth.apply(board, preview.prepared, None, WHY)
             if options["closes"]:
                 _set_closing_time(board, options["closes"])
         per_image = len(benchmark.relevant.words) / len(benchmark.test.names)
         evaluated = len(benchmark.evaluated_words)
         counts = f"An image has {per_image:.2f} labels on average, and {evaluated:,} words are evaluated."
-        self.stdout.write("\n".join([truth.describe(edition), *how_read, counts]))
+        self.stdout.write("\n".join([truth.describe(edition), *how_read, counts, *preview.warnings]))
         if options["closes"]:
             self.stdout.write(f"It is a challenge that closes at {challenges.in_words(options['closes'])}.")
         if turns_review_on:

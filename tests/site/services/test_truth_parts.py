@@ -47,6 +47,12 @@ def test_images_keep_their_part_through_corrections(board):
     assert (extended & set(FIRST.test.names), len(extended)) == (drawn, 45)
 
 
+def test_images_keep_their_part_when_their_ids_are_spelt_otherwise(board):
+    drawn = feedback_ids(board, FIRST)
+    paths = replace(FIRST.test, names=tuple(f"images/{name}.jpg" for name in FIRST.test.names))
+    assert feedback_ids(board, replace(FIRST, test=paths)) == {f"images/{name}.jpg" for name in drawn}
+
+
 def test_the_parts_survive_a_wrong_file_and_a_time_in_public(board):
     drawn = feedback_ids(board, FIRST)
     feedback_ids(board, replace(FIRST, test=replace(FIRST.test, names=tuple(f"x{n}" for n in range(100)))))

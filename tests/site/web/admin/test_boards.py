@@ -229,9 +229,11 @@ def test_the_preview_warns_of_missing_training_labels(admin, hidden):
     assert "no train.csv" not in admin.preview_truth(hidden, CORRECTED).text
 
 
-def test_the_preview_warns_of_hidden_test_images_among_the_training_labels(admin, hidden):
-    warning = "60 of the test ids are in train.csv too"
-    assert warning in admin.preview_truth(hidden, replace(CORRECTED, train=CORRECTED.test)).text
+def test_hidden_test_images_among_the_training_labels_are_refused(admin, hidden):
+    leaking = replace(CORRECTED, train=CORRECTED.test)
+    page = admin.preview_truth(hidden, leaking).text
+    assert "has 60 of the test ids" in page and "Put into effect" not in page
+    assert "Put into effect" in admin.preview_truth(hidden, leaking, public=True).text
 
 
 def test_a_slug_cannot_differ_from_another_in_letter_case_alone(admin, sandbox):

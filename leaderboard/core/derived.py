@@ -61,12 +61,12 @@ def _derive_scores(entries: Sequence[Entry]) -> dict[Any, Evaluation]:
     evaluations = light.in_bulk(ids - {None})
     for entry in entries:
         submission = submissions[entry.submission_id]
-        # Until a challenge has closed, its table shows no more than the owners see in private.
-        is_public = entry.state == Entry.State.LISTED and not submission.board.is_running
-        entry.evaluation_id = row_evaluation_id(submission, listed=is_public)
         once_listed = evaluations[row_evaluation_id(submission, listed=True)]
         entry.edition, entry.short = once_listed.truth.edition, once_listed.short
         entry.stale = not once_listed.is_current
+        # Until a challenge has closed, its table shows no more than the owners see in private.
+        is_public = entry.is_listed and not submission.board.is_running
+        entry.evaluation_id = row_evaluation_id(submission, listed=is_public)
         entry.part, entry.figures = "", {}
         if shown := evaluations.get(entry.evaluation_id):
             entry.part = shown.part

@@ -20,6 +20,7 @@ from django.http import Http404
 from leaderboard.core.pool import give_back_connection
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition
+from leaderboard.services.truth import is_being_hidden
 from leaderboard.services.truth_leaks import without_test_images_in_train
 from scoring.benchmarks.stored import all_files, public_files
 from scoring.synthetic import make_scores
@@ -39,7 +40,7 @@ def offered_names(edition: Edition) -> list[str]:
 
 
 def open_download(edition: Edition, name: str) -> BinaryIO:
-    if name not in offered_names(edition):
+    if name not in offered_names(edition) or (name == "benchmark.zip" and is_being_hidden(edition)):
         raise Http404
     truth, protocol = edition.current, edition.board.protocol
     visibility = "hidden" if truth.hidden else "public"

@@ -9,9 +9,10 @@ from dataclasses import asdict, dataclass, replace
 from django.core.files.storage import default_storage
 
 from leaderboard.core.audit import change, recording, remove
+from leaderboard.core.background import background
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import StoredTruth, load_truth, store_truth
-from leaderboard.models import Board, Edition, Entry, Submission, TruthVersion, User
+from leaderboard.models import Board, Edition, Entry, Submission, Task, TruthVersion, User
 from scoring.benchmarks.model import Benchmark
 
 from .queue import rescoring
@@ -120,12 +121,33 @@ def describe(edition: Edition) -> str:
 
 def use_labels(
     version: TruthVersion, by: User, why: str, *, hidden: bool, feedback: float | None = None, seen: int
-) -> None:
-    """Use a stored version's labels, with the edition's present parts. `seen` is its latest version's id."""
-    edition = version.edition
-    labels = replace(load_truth(version), feedback=None)
-    prepared = prepare(edition.board, edition.name, labels, hidden=hidden, feedback=feedback)
-    apply(edition.board, replace(prepared, replaces=seen), by, why)
+) -> Task:
+    """Have a worker bring a stored version's labels back, with the edition's present parts.
+
+    `seen` is the id of the edition's latest version as the curator saw it.
+    """
+    title = f"Changing the truth of {version.edition.board}"
+    choices = {"why": why, "hidden": hidden, "feedback": feedback, "seen": seen}
+    return apply_stored.defer(title, by, version_id=version.pk, user_id=by.pk, **choices)
+
+
+@background()
+def apply_stored(
+    version_id: int, user_id: int, why: str, hidden: bool, feedback: float | None, seen: int
+) -> str:
+    if not (version := TruthVersion.objects.filter(pk=version_id).first()):
+        raise Refusal("The edition has been removed.")
+    board, labels = version.edition.board, replace(load_truth(version), feedback=None)
+    prepared = prepare(board, version.edition.name, labels, hidden=hidden, feedback=feedback)
+    return describe(
+        apply(board, replace(prepared, replaces=seen), User.objects.filter(pk=user_id).first(), why)
+    )
+
+
+def is_being_hidden(edition: Edition) -> bool:
+    """Whether a curator has asked for that, and a worker has yet to do it."""
+    pending = apply_stored.tasks().filter(status=Task.Status.PENDING, arguments__hidden=True)
+    return pending.filter(arguments__seen=edition.latest.pk).exists()
 
 
 def hidden_on_return(version: TruthVersion) -> bool:

@@ -99,9 +99,21 @@ def board_truth(request: SignedInRequest, slug: str) -> HttpResponse:
     return page(request, "truth", f"Truth of {board}", board=board, cards=cards, form=form)
 
 
+def _saved(request: SignedInRequest, board: Board, description: str) -> HttpResponse:
+    messages.success(request, f"Saved {description}")
+    return redirect("admin:truth", board.slug)
+
+
 def preview(request: SignedInRequest, slug: str, pk: UUID) -> HttpResponse:
+    """Waits for the worker. Uploaded labels are then shown for confirmation, which stored ones have had."""
     board = get_object_or_404(Board, slug=slug)
-    task = get_object_or_404(truth_previews.read_labels.tasks(), pk=pk)
+    task = get_object_or_404(truth_previews.read_labels.tasks() | truth.apply_stored.tasks(), pk=pk)
+    if task.function == truth.apply_stored.name:
+        return (
+            _saved(request, board, task.result)
+            if task.result
+            else page(request, "truth_preview", f"Truth of {board}", board=board, task=task)
+        )
     context: dict[str, Any] = {"board": board, "task": task}
     if task.result:
         if task.result["board"] != board.pk:
@@ -109,8 +121,7 @@ def preview(request: SignedInRequest, slug: str, pk: UUID) -> HttpResponse:
         prepared = truth_previews.prepared_by(task)
         if request.method == "POST":
             edition = truth.apply(board, prepared, request.user, task.result["why"])
-            messages.success(request, f"Saved {truth.describe(edition)}")
-            return redirect("admin:truth", slug)
+            return _saved(request, board, truth.describe(edition))
         replaced = truth.find_edition(board, prepared.edition_name)
         context |= {
             **task.result,
@@ -126,8 +137,8 @@ def preview(request: SignedInRequest, slug: str, pk: UUID) -> HttpResponse:
 @dataclass(frozen=True)
 class EditionAction:
     verb: str
-    act: Callable[..., None]
-    """Takes the curator, the reason and the fields."""
+    act: Callable[..., Task | None]
+    """Takes the curator, the reason and the fields. Returns its task, if a worker does the work."""
     explanation: str
     fields: dict[str, forms.Field] = field(default_factory=dict)
 
@@ -189,18 +200,25 @@ def edition_action(request: SignedInRequest, slug: str, name: str, action: str) 
     # A page that was opened earlier must not publish, or replace, labels that have come since.
     given = request.POST.get("seen", "")[:18]
     seen = int(given) if given.isdecimal() else edition.latest.pk
-    chosen: EditionAction | None
     if action.isdecimal():
         chosen = _going_back(get_object_or_404(edition.versions, pk=int(action[:18])), seen)
-    elif not (chosen := _actions(edition, seen).get(action)):
+    elif action in (actions := _actions(edition, seen)):
+        chosen = actions[action]
+    else:
         raise Http404
-    back = reverse("admin:truth", args=[slug])
+    back = onward = reverse("admin:truth", args=[slug])
+
+    def act(**values: Any) -> None:
+        nonlocal onward
+        if task := chosen.act(request.user, **values):
+            onward = reverse("admin:truth_preview", args=[slug, task.pk])
+
     return ask(
         request,
         f"{chosen.verb} {edition.board}, edition {edition}",
-        partial(chosen.act, request.user),
+        act,
         chosen.fields,
         back=back,
         carried=[("seen", seen)],
         explanation=chosen.explanation,
-    ) or redirect(back)
+    ) or redirect(onward)

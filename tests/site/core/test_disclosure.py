@@ -154,6 +154,16 @@ def test_with_no_feedback_part_a_file_is_checked_at_once_and_gets_its_figures_on
     assert (answer["part"], answer["metrics"]) == ("whole", rounded(BASE, scores, "whole"))
 
 
+def test_approving_an_entry_whose_file_no_longer_fits_shows_its_owner_no_held_back_figure(user, curator):
+    board = make_board(benchmark=BASE, review=True)
+    entry = entries.publish(make_result(user, board), user, {})
+    import_truth(board, "default", make_benchmark(images=61, words=12), hidden=True, why="Test")
+    work_off()
+    lifecycle.apply(Transition.APPROVE, [fresh(entry)], curator, "Test")
+    assert browser_of(None).get(entry.get_absolute_url()).status_code == 404
+    assert api_of(user).get(f"/api/v1/entries/{entry.pk}").json()["part"] == "feedback"
+
+
 def test_the_name_of_hidden_truth_confirms_no_guess_of_its_labels():
     one, two = (
         make_board(slug, benchmark=BASE, feedback=0).ready_editions[0].truth for slug in ("one", "two")

@@ -9,6 +9,7 @@ from leaderboard.core.truth_store import load_truth
 from leaderboard.services import entries, truth
 from leaderboard.services.public_benchmarks import fetch, place_of
 from scoring.synthetic import make_scores
+from tests.support.background import run_tasks
 from tests.support.curating import fresh
 from tests.support.making import make_result, npy, work_off
 from tests.support.needs import SHARED, needs_shared
@@ -44,6 +45,7 @@ def test_a_file_of_260_columns_stays_listed_when_the_truth_is_hidden(curator, ed
     scores = make_scores(benchmark)[:, benchmark.evaluated_words]
     entry = entries.publish(make_result(curator, edition.board, npy(scores)), curator, {})
     truth.use_labels(edition.latest, curator, "Test", hidden=True, seen=edition.latest.pk)
+    run_tasks()
     work_off()
     now = fresh(entry)
     assert (now.is_listed, now.evaluation.truth.hidden, now.part) == (True, True, "whole")

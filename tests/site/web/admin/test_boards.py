@@ -12,6 +12,7 @@ from leaderboard.models import Board, Edition
 from leaderboard.services import truth
 from scoring.benchmarks.model import Labels
 from scoring.synthetic import make_benchmark
+from tests.support.background import run_tasks
 from tests.support.curating import fresh
 from tests.support.making import make_board, make_entry, make_result, work_off
 from tests.support.needs import ROOT
@@ -24,9 +25,12 @@ def edition_of(board):
     return Edition.objects.get(board=board)
 
 
-def act(admin, board, action):
-    admin.post(f"truth/{board.slug}/default/{action}/", confirmed="", why="Because")
+def act(admin, board, action, **data):
+    """The page that says how it ended."""
+    waiting = admin.post(f"truth/{board.slug}/default/{action}/", confirmed="", why="Because", **data)
+    run_tasks()
     work_off()
+    return admin.browser.get(waiting.wsgi_request.path, follow=True).text
 
 
 def test_slug_and_protocol_stay_while_settings_change(admin, sandbox, client):
@@ -145,6 +149,7 @@ def test_going_back_keeps_labels_hidden_that_were_public_only_at_first(admin):
     [address] = re.findall(r'href="/admin/([^"]+)">Go back to this', admin.get("truth/test/").text)
     assert "They will be hidden" in admin.get(address).text
     admin.post(address, confirmed="", why="Because")
+    run_tasks()
     now = edition_of(board).truth
     assert (now.labels_sha256, now.sha256, now.hidden) == (first.labels_sha256, parts, True)
 
@@ -161,18 +166,25 @@ def test_going_back_between_public_labels_leaves_them_public(admin, hidden):
 def test_a_page_that_was_opened_earlier_does_not_publish_newer_labels(admin, hidden):
     carried = dict(admin.get("truth/secret/default/publish/").context["carried"])
     admin.upload_truth(hidden, CORRECTED)
-    assert (
-        "changed meanwhile"
-        in admin.post("truth/secret/default/publish/", confirmed="", why="x", **carried).text
-    )
+    assert "changed meanwhile" in act(admin, hidden, "publish", **carried)
     assert edition_of(hidden).latest.hidden
+
+
+def test_hiding_is_left_to_the_worker_but_ends_the_download_at_once(admin, client, monkeypatch):
+    board, address = make_board(hidden=False), "/boards/test/files/default/benchmark.zip"
+    assert client.get(address).status_code == 200
+    with monkeypatch.context() as patch:
+        patch.setattr("leaderboard.services.truth.load_truth", None)
+        assert "A worker is reading" in admin.post("truth/test/default/hide/", confirmed="", why="x").text
+    assert client.get(address).status_code == 404
+    assert "Saved test, edition default" in act(admin, board, "hide")
+    assert (edition_of(board).truth.hidden, edition_of(board).versions.count()) == (True, 2)
 
 
 def test_a_share_can_be_set_later_and_moves_listed_rows_to_the_held_back_part(admin, user):
     entry = make_entry(user, board := make_board(feedback=0))
     assert entry.part == "whole"
-    admin.post("truth/test/default/share/", confirmed="", why="Because", feedback=25)
-    work_off()
+    assert "15 of the images give feedback" in act(admin, board, "share", feedback=25)
     assert (edition_of(board).truth.feedback_images, fresh(entry).part) == (15, "held-back")
 
 

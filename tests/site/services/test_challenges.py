@@ -17,6 +17,7 @@ from leaderboard.services import challenge_tables, challenges, curation, entries
 from leaderboard.services.account_deletion import delete_account
 from leaderboard.services.queue import evaluation, jobs
 from scoring.synthetic import make_scores
+from tests.support.background import run_tasks
 from tests.support.challenges import close, enter, make_challenge, pass_closing_time, ranking_of, table_of
 from tests.support.curating import fresh
 from tests.support.making import (
@@ -184,6 +185,7 @@ def test_a_larger_feedback_share_rescores_the_running_table_and_delays_closing(c
     enter(user, cup, "Only")
     [before], version = table_of(client, cup), cup.ready_editions[0].current
     truth.use_labels(version, curator, "More feedback", hidden=True, feedback=0.6, seen=version.pk)
+    run_tasks()
     close(cup)
     assert (cup.ranked, table_of(client, cup)) == (None, [before])
     work_off()

@@ -1,9 +1,11 @@
 """Mend the accounts that a change of address left without one, or halfway to another account's."""
 
+from typing import Any
+
 from django.db import migrations
 
 
-def mend(apps, schema_editor):
+def mend(apps: Any, _: object) -> None:
     users = apps.get_model("leaderboard", "User").objects
     addresses = apps.get_model("account", "EmailAddress").objects
     for user in users.filter(email=""):

@@ -170,6 +170,10 @@ class Entry(models.Model):
         return self.state in self.SET_ASIDE
 
     @property
+    def setup(self) -> str:
+        return ", ".join(filter(None, (getattr(self, name) for name in SETUP)))
+
+    @property
     def edit_declined(self) -> bool:
         """A listed entry has a verdict only from the declining of its owner's last edit until the next."""
         return self.state == self.State.LISTED and bool(self.verdict)

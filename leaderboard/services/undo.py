@@ -17,6 +17,7 @@ from leaderboard.models.entries import OWNERS_TEXT, SHOWN_ANONYMOUSLY, EntryQuer
 from .challenges import save_board
 from .deletion import obstacle_to_deleting
 from .lifecycle import Transition, apply
+from .literature.duplicates import KnownResults
 from .references import edit_reference
 
 State = Entry.State
@@ -178,6 +179,8 @@ class _EntryGuard:
         self.revised_since = set(later.values_list("id", flat=True))
         merged = Entry.objects.filter(state=State.MERGED, merged_into__in=touched).exclude(pk__in=touched)
         self.standing_for_others = set(merged.values_list("merged_into", flat=True))
+        taken_back = Entry.objects.filter(pk__in=touched, state=State.RETRACTED)
+        self.listed = KnownResults(Entry.objects.listed().filter(board__in=taken_back.values("board")))
 
     def values(self, step: Step) -> dict[str, Any]:
         change, entry = step.change, step.thing
@@ -192,6 +195,8 @@ class _EntryGuard:
             raise Refusal("It is out of the table already.")
         if change.added and entry.pk in self.standing_for_others:
             raise Refusal("Other entries have been merged into it. Undo that first.")
+        if entry.state == State.RETRACTED and "state" in values and entry in self.listed:
+            raise Refusal("The same row has been added again since.")
         self._check(entry, values, change)
         return _values(step)
 

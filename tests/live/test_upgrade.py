@@ -1,5 +1,6 @@
 """What people stored with the first release is all there after the upgrade."""
 
+import base64
 import json
 import shutil
 import subprocess
@@ -101,6 +102,27 @@ def test_a_data_folder_is_backed_up_and_upgraded_by_the_new_release(old, tmp_pat
     assert members(tmp_path / "new.zip") == members(tmp_path / "old.zip")
     with site:
         assert_all_is_there(site, old.facts)
+
+
+def test_what_curators_did_in_the_first_release_can_be_undone(old, tmp_path):
+    shutil.copytree(old.data, (site := Site(tmp_path)).data)
+    with site:
+        curator = Visitor(site)
+        curator.submit("/accounts/login/", login="curator@example.org", password="a long password")
+
+        def entries(columns):
+            return dict(site.sql(f"SELECT method, {columns} FROM leaderboard_entry ORDER BY id DESC"))
+
+        for method in ("Twin", "Spam", "MBRM"):
+            chosen = {"action": "undo_last", "_selected_action": entries("id")[method]}
+            page = curator.submit("/admin/leaderboard/entry/", **chosen, confirmed="", why="A mistake")
+            assert "Undone." in page.text
+            # Each undid its own action, though all had one reason and followed within a second.
+            assert bool(entries("note")["MBRM"]) == (method != "MBRM")
+        assert {entries("state")[method] for method in ("Kept", "Twin", "Spam")} == {"listed"}
+        assert "Merged" in curator.get("/admin/changes/").text
+        rows = base64.b64encode(b"board,method,src,precision\npsu,Regretted import,li2003,0.1").decode()
+        assert "Imported 1 of" in curator.submit("/admin/import/rows/", previewed=rows, why="Again").text
 
 
 def members(backup):

@@ -48,7 +48,14 @@ def fill():
     admin.act("merge", kept, twin, keeper=kept.pk)
     admin.act("hide", spam)
     admin.act("hide", Entry.objects.get(board__slug="corel5k", method="CRM"))
-    admin.edit(Entry.objects.get(board__slug="corel5k", method="MBRM"), note="A curator's remark")
+    admin.post("import/bibtex/", bibtex="@misc{later, author={Lee, Ann}, title={On}, year=2004}", why="New")
+    admin.edit(
+        Entry.objects.get(board__slug="corel5k", method="MBRM"), note="A curator's remark", ref="later"
+    )
+    admin.edit(Reference.objects.get(key="later"), year=2005)
+    rows = SimpleUploadedFile("rows.csv", b"board,method,src,precision\npsu,Regretted import,li2003,0.1")
+    admin.post("import/rows/", **dict(admin.post("import/rows/", file=rows, why="Survey").context["carried"]))
+    admin.act("revert_latest", Entry.objects.get(method="Regretted import"))
     api.post(f"/api/v1/entries/{regretted.pk}/withdraw")
     api.patch(f"/api/v1/entries/{kept.pk}", {"description": "Edited since"}, **JSON)
     proposal = {"method": "Theirs", "bibtex": PAPER, "figures": {"precision": "0.30", "nzr": 9}}

@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from leaderboard.core.audit import recording
 from leaderboard.models import Board, Entry, Reference, User
 from leaderboard.models.entries import SETUP
-from leaderboard.services.lifecycle import DECLINED, RETRACTED, WITHDRAWN, Transition, apply
+from leaderboard.services.lifecycle import DECLINED, HIDDEN, RETRACTED, WITHDRAWN, Transition, apply
 from leaderboard.services.references import known_keys, resolve_keys
 from scoring.protocols import PROTOCOLS
 from scoring.reading.containers.lines import open_text
@@ -181,15 +181,13 @@ class Planned:
     def figures(self) -> str:
         return figures_in_words(self.entry.printed, self.entry.board.protocol)
 
-    @property
-    def setup(self) -> str:
-        return ", ".join(filter(None, (getattr(self.entry, name) for name in SETUP)))
-
 
 def plan(content: bytes) -> list[Planned]:
     rows = read_reported(content)
-    # Hidden and merged rows count, or a second import would bring them back.
-    stored = Entry.objects.filter(board__in={entry.board for _, entry in rows})
+    # Hidden and merged rows count, or a second import would bring them back. A row that is hidden with no
+    # verdict does not: its addition was undone.
+    boards = {entry.board for _, entry in rows}
+    stored = Entry.objects.filter(board__in=boards).exclude(state=HIDDEN, verdict="")
     known = KnownResults(stored.exclude(state__in=[WITHDRAWN, DECLINED, RETRACTED]))
     planned = []
     for line, entry in rows:

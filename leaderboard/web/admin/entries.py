@@ -5,13 +5,13 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from leaderboard.core.audit import values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Board, Entry, User
 from leaderboard.models.entries import SETUP
 from leaderboard.reports.tables.rows import result_cells
 from leaderboard.services import curation, undo
 from leaderboard.services.lifecycle import Transition, apply
+from leaderboard.services.literature.figures import how_to_type
 
 from .base import WHY, RecordedAdmin
 from .changes import confirm_undo
@@ -23,17 +23,13 @@ MOST_MERGED = 50
 
 def _main_result(entry: Entry) -> str:
     metric = entry.board.protocol.metric(entry.board.protocol.main_metric)
-    return f"{metric.heading} {metric.format(entry.figures.get(metric.key))}"
-
-
-def _setup(entry: Entry) -> str:
-    return ", ".join(filter(None, values_of(entry, SETUP).values()))
+    return f"{metric.name} {entry.printed.get(metric.key) or metric.format(entry.figures.get(metric.key))}"
 
 
 def _in_words(entry: Entry) -> str:
     facts = [
         entry.board,
-        _setup(entry),
+        entry.setup,
         _main_result(entry),
         entry.get_origin_display(),
         entry.get_state_display(),
@@ -53,7 +49,7 @@ class EntryAdmin(RecordedAdmin):
     list_filter = ["board", "state", "origin", "anonymous"]
     search_fields = ["method", "authors", "ref", "src", "features", "owner__email"]
     ordering = ["-id"]
-    actions = ["edit", "annotate", "hide", "restore", "merge", "disqualify", "revert_latest"]
+    actions = ["edit", "annotate", "hide", "restore", "merge", "disqualify", "undo_last"]
     readonly_fields = [
         "board",
         "standing",
@@ -81,7 +77,7 @@ class EntryAdmin(RecordedAdmin):
 
     @admin.display(description="Set-up")
     def setup(self, entry: Entry) -> str:
-        return _setup(entry)
+        return entry.setup
 
     @admin.display(description="State", ordering="state")
     def standing(self, entry: Entry) -> str:
@@ -116,12 +112,9 @@ class EntryAdmin(RecordedAdmin):
         return super().add_view(request, f"?{request.GET.urlencode()}", {"title": title})
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        typed = [metric.key for metric in self._board(request, obj).protocol.metrics]
-        figures = {
-            "fields": [typed],
-            "classes": ["figures"],
-            "description": "From 0 to 1, with the printed digits.",
-        }
+        protocol = self._board(request, obj).protocol
+        typed = [metric.key for metric in protocol.metrics]
+        figures = {"fields": [typed], "classes": ["figures"], "description": how_to_type(protocol)}
         facts = ["board", "standing", *(name for name in ("owner", "verdict") if getattr(obj, name, None))]
         scored = {"fields": ["scored_figures", *(["rescore_error"] if obj and obj.stale else [])]}
         return [
@@ -198,7 +191,7 @@ class EntryAdmin(RecordedAdmin):
         return in_bulk(request, entered, "Disqualify", curation.disqualify, explanation, why=why)
 
     @admin.action(description="Undo the last action by a curator")
-    def revert_latest(self, request: Any, chosen: Any) -> Any:
+    def undo_last(self, request: Any, chosen: Any) -> Any:
         # The page names the action, so that a later one is never undone in its place.
         named = request.POST.get("undoing", "")[:18]
         action = get_object_or_404(Action, pk=named) if named.isdecimal() else undo.last_action_on(chosen)

@@ -1,10 +1,6 @@
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 
 from leaderboard.core.audit import change
-from leaderboard.core.changes import histories
 from leaderboard.models import Action, Board, Dataset, Entry, Reference
 from leaderboard.reports.differences import Difference
 from leaderboard.services import entries
@@ -90,14 +86,14 @@ def test_an_undo_does_not_list_unreviewed_text(admin, user, reviewed):
 def test_a_bulk_action_is_undone_in_bulk(admin):
     entries = list(Entry.objects.filter(board__slug="corel30k"))
     admin.act("hide", *entries)
-    admin.act("revert_latest", *entries)
+    admin.act("undo_last", *entries)
     assert {(fresh(entry).state, fresh(entry).verdict) for entry in entries} == {("listed", "")}
 
 
 def test_a_second_click_does_not_undo_the_undo(admin, user, sandbox):
     entry = make_entry(user, sandbox)
     admin.act("hide", entry)
-    confirm = admin.open_action("revert_latest", entry)
+    confirm = admin.open_action("undo_last", entry)
     confirm()
     assert "undone already" in confirm().text
     assert fresh(entry).state == "listed"
@@ -108,7 +104,7 @@ def test_a_dismissed_curators_change_is_the_one_undone(admin, user, sandbox):
     admin.edit(entry, note="Good")
     Curator(former).act("hide", entry)
     admin.act("dismiss", former)
-    admin.act("revert_latest", entry)
+    admin.act("undo_last", entry)
     assert (fresh(entry).state, fresh(entry).note) == ("listed", "Good")
 
 
@@ -150,7 +146,7 @@ def test_undoing_a_merge_from_both_entries_keeps_the_kept_one(admin):
     kept, double = admin.import_rows("psu,Kept,li2003,0.1", "psu,Double,li2003,0.2")
     admin.act("merge", kept, double, kept=kept.pk)
     for _ in range(3):
-        admin.act("revert_latest", kept, double)
+        admin.act("undo_last", kept, double)
         assert [(fresh(entry).state, fresh(entry).merged_into) for entry in (kept, double)] == [
             ("listed", None)
         ] * 2
@@ -161,7 +157,7 @@ def test_a_merge_can_be_undone_from_the_kept_entrys_history(admin, user, sandbox
     admin.act("merge", kept, double, kept=kept.pk)
     link = f"changes/{last_change(double).action_id}/undo/"
     assert link in admin.get(f"leaderboard/entry/{kept.pk}/history/").text
-    admin.act("revert_latest", kept)
+    admin.act("undo_last", kept)
     assert fresh(double).is_listed
     assert link not in admin.get("changes/").text
 
@@ -170,19 +166,19 @@ def test_an_undo_says_first_what_it_will_do_to_every_row(admin, user, sandbox):
     one, other, left = (make_entry(user, sandbox, name) for name in ("One", "Other", "Left"))
     admin.act("annotate", one, other, left, note="Old split")
     admin.edit(left, note="New split")
-    page = admin.post("leaderboard/entry/", action="revert_latest", _selected_action=one.pk)
+    page = admin.post("leaderboard/entry/", action="undo_last", _selected_action=one.pk)
     foreseen = {item.change.name: (item.remark, item.differences) for item in page.context["items"]}
     assert foreseen["One"] == foreseen["Other"] == ("", [Difference("Note", "Old split", "")])
     assert "changed again since" in foreseen["Left"][0]
     assert fresh(one).note == "Old split"
-    assert "1 of its rows had to stay" in admin.act("revert_latest", one).text
+    assert "1 of its rows had to stay" in admin.act("undo_last", one).text
     assert [fresh(entry).note for entry in (one, other, left)] == ["", "", "New split"]
 
 
 def test_a_stale_undo_page_undoes_the_action_that_it_showed(admin, user, sandbox):
     entry = make_entry(user, sandbox)
     admin.edit(entry, note="Shown")
-    confirm = admin.open_action("revert_latest", entry)
+    confirm = admin.open_action("undo_last", entry)
     admin.act("hide", entry)
     confirm()
     assert (fresh(entry).note, fresh(entry).state) == ("", "hidden")
@@ -255,16 +251,9 @@ def test_a_deletion_is_not_undone_once_its_name_is_taken(admin):
     assert not Action.objects.exclude(undoes=None)
 
 
-def test_the_first_releases_history_is_grouped_into_actions_that_can_be_undone(admin, user, sandbox):
-    kept, double, spam = (make_entry(user, sandbox) for _ in range(3))
-    admin.act("hide", kept, double, why="Together")
-    admin.act("hide", spam, why="Alone")
-    for model in histories():
-        model.objects.update(action=None)
-    Entry.history.update(transition="")
-    Action.objects.all().delete()
-    import_module("leaderboard.migrations.0007_group_history_into_actions").group_records(apps, None)
-    assert not any(model.objects.filter(action=None) for model in histories())
-    assert "Together" in admin.get("changes/").text
-    admin.act("revert_latest", kept)
-    assert [fresh(entry).state for entry in (kept, double, spam)] == ["listed", "listed", "hidden"]
+def test_an_import_is_not_redone_beside_its_second_import(admin):
+    again, lost = admin.import_rows("psu,Again,li2003,0.1", "psu,Lost,li2003,0.1")
+    admin.undo(last_change(again))
+    admin.import_rows("psu,Again,li2003,0.1")
+    assert "1 of its rows had to stay" in admin.undo(last_change(again)).text
+    assert (fresh(again).state, fresh(lost).state) == ("retracted", "listed")

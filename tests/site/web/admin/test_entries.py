@@ -195,3 +195,10 @@ def test_a_curator_sees_the_figures_of_an_entry_that_has_none_for_its_owner(admi
 def test_only_an_entry_of_a_challenge_is_disqualified(admin, sml):
     assert "Hide them instead" in admin.act("disqualify", sml).text
     assert fresh(sml).is_listed
+
+
+def test_curators_see_figures_as_printed_and_are_asked_for_the_boards_scale(admin):
+    assert "Percentages" in admin.get("leaderboard/entry/add/?to=coco2014").text
+    assert "Shares from 0 to 1" in admin.get("leaderboard/entry/add/?to=corel5k").text
+    admin.edit(Entry.objects.get(board__slug="coco2014", method="CNN-RNN"), map="61.25")
+    assert "mAP 61.25" in admin.get("leaderboard/entry/?q=CNN-RNN").text

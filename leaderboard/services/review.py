@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -30,15 +30,27 @@ def fingerprint(entry: Entry) -> str:
     return f"{entry.pk}:{hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:32]}"
 
 
-def last_verdicts(entries: Iterable[Entry]) -> dict[int, Any]:
-    """By entry, its latest history record that holds a curator's reason for turning it down."""
-    records = Entry.history.filter(id__in=[entry.pk for entry in entries]).exclude(verdict="")
-    found: dict[int, Any] = {}
+def last_verdicts(entries: Collection[Entry]) -> dict[int, Any]:
+    """By entry, the latest history record that holds a curator's reason for turning it down, or None.
+
+    If it has none, that of its owner's earlier entry of the same name counts: they may have started afresh.
+    """
+    owners = {entry.owner_id for entry in entries} - {None}
+    of_owners = Q(owner__in=owners, board__in={entry.board_id for entry in entries})
+    records = Entry.history.filter(Q(id__in=[entry.pk for entry in entries]) | of_owners).exclude(verdict="")
+    by_id: dict[int, Any] = {}
+    by_name = {}
     for record in records.select_related("history_user").order_by("history_id"):
         # A verdict stays on the entry through later changes; the record that gave it is the first with it.
-        if record.id not in found or found[record.id].verdict != record.verdict:
-            found[record.id] = record
-    return found
+        if record.id not in by_id or by_id[record.id].verdict != record.verdict:
+            by_id[record.id] = record
+            if record.state in (State.DECLINED, State.HIDDEN):
+                by_name[_owned_name(record)] = record
+    return {entry.pk: by_id.get(entry.pk) or by_name.get(_owned_name(entry)) for entry in entries}
+
+
+def _owned_name(entry: Any) -> tuple[object, ...]:
+    return entry.owner_id, entry.board_id, entry.method.casefold()
 
 
 def approve(fingerprints: Collection[str], by: User) -> list[Entry]:

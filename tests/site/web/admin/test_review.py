@@ -4,7 +4,7 @@ from leaderboard.services import entries
 from leaderboard.services.literature.bibtex import parse_bibtex
 from leaderboard.services.review import awaiting_review
 from tests.support.curating import fresh, last_change
-from tests.support.making import api_of, browser_of, make_entry
+from tests.support.making import api_of, browser_of, make_entry, make_user
 
 
 def test_an_approved_entry_shows_on_the_next_request(admin, curator, user, reviewed, client):
@@ -104,6 +104,16 @@ def test_a_declined_entry_returns_with_its_earlier_reason(admin, user, reviewed,
     queue = admin.get("review/").text
     assert "offered again" in queue
     assert "Trained on the test set" in queue
+
+
+def test_starting_afresh_does_not_shed_the_earlier_reason(admin, user, reviewed):
+    make_entry(user, reviewed, "Tagger")
+    admin.post("review/", decline=admin.fingerprints()[0], reason="Trained on the test set")
+    make_entry(make_user(), reviewed, "Tagger")
+    make_entry(user, reviewed, "Another")
+    assert "Trained on the test set" not in admin.get("review/").text
+    make_entry(user, reviewed, "TAGGER")
+    assert admin.get("review/").text.count("Trained on the test set") == 1
 
 
 def test_an_owner_sees_that_an_edit_was_declined_and_what_it_said(admin, user, reviewed):

@@ -9,13 +9,13 @@ from pybtex.exceptions import PybtexError
 
 from .latex import plain
 
-BETWEEN_PEOPLE = r"\s+(?:and|AND|\\?&)\s+|[;；、]"
+BETWEEN_PEOPLE = r"\s+(?:(?i:and)|\\?&)\s+|[;；、]"
 # The semicolon in “M&uuml;ller” parts nobody.
 ENTITY = re.compile(r"\\?&#?\w+;")
 INITIALS = re.compile(r"([^\W\d_](\.|\b)[ -]*)+")
 STARTS_WITH_INITIAL = re.compile(r"[^\W\d_]\.")
-# “Chan AB” ends in initials, while “Wei LI” and “Andrew NG” end in a family name.
-ENDS_IN_INITIALS = re.compile(r".+ ([A-Z]\.?|[A-Z]\.[A-Z]\.?|(?!NG|AN|OH)[A-Z][B-DF-HJ-NP-TW-Z]\.?)")
+# “Chan AB” and “Chan A.B.” end in initials, while “Wei LI” and “Andrew NG” end in a family name.
+ENDS_IN_INITIALS = re.compile(r".+ (([^\W\d_]\.-?)+|[A-Z](\.[A-Z])?|(?!NG|AN|OH)[A-Z][B-DF-HJ-NP-TW-Z]\.?)")
 PARTICLE = re.compile(r"(Van|Von|De|Del|Della|Di|Da|Du|Le|La) ")
 SUFFIX = re.compile(r"[JS]r\.?|II|III|IV")
 # A Chinese or Korean name is written without a space.
@@ -67,6 +67,9 @@ def _people(parts: list[str], family_first: bool, bibtex: bool) -> list[Person]:
         return [_given_first(" ".join(parts))]
     if len(parts) % 2 == 0 and all(INITIALS.fullmatch(given) for given in parts[1::2]):
         return [Person(f"{family}, {given}") for family, given in zip(parts[::2], parts[1::2], strict=True)]
+    # In “Smith J., Jones B.”, what stands before the comma is no family name.
+    if all(map(ENDS_IN_INITIALS.fullmatch, parts)):
+        raise _unclear_family_name(parts[0])
     if len(parts) == 2 and not _are_two_people(parts, family_first, bibtex):
         return [Person(", ".join(parts))]
     if not all(map(_could_be_whole_name, parts)):
@@ -104,10 +107,14 @@ def _given_first(name: str) -> Person:
         person.lineage_names = [last]
         return person
     if ENDS_IN_INITIALS.fullmatch(name):
-        raise ValidationError(
-            f"It is unclear which part of “{name}” is the family name. Write it as “Family, Given”."
-        )
+        raise _unclear_family_name(name)
     return Person(name)
+
+
+def _unclear_family_name(name: str) -> ValidationError:
+    return ValidationError(
+        f"It is unclear which part of “{name}” is the family name. Write each author as “Family, Given”."
+    )
 
 
 def _biblatex_person(parts: list[str]) -> Person:

@@ -33,7 +33,9 @@ class ReferenceForm(RecordedForm):
         # A stored line, such as an institution's name, is not read again.
         stored = self.instance.authors.splitlines()
         lines = (
-            line if line in stored else author_lines(line) for line in typed.splitlines() if line.strip()
+            line if line in stored else author_lines(line, bibtex=True)
+            for line in typed.splitlines()
+            if line.strip()
         )
         return "\n".join(lines)
 

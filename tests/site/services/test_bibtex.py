@@ -151,6 +151,7 @@ def test_typed_authors_are_split_into_people(typed, stored):
         ("A. Smith, B. Jones, C. Wu", "Smith, A.\nJones, B.\nWu, C."),
         ("A. Smith, B. Jones", "Smith, A.\nJones, B."),
         ("Smith, A., Jones, B.-C., & Wu, C. D.", "Smith, A.\nJones, B.-C.\nWu, C. D."),
+        ("A. Smith And B. Jones", "Smith, A.\nJones, B."),
         ("张伟, 李娜", "张伟\n李娜"),
         ("张伟，李娜、王芳", "张伟\n李娜\n王芳"),
         ("山田, 太郎 and 鈴木, 花子", "山田, 太郎\n鈴木, 花子"),
@@ -175,6 +176,8 @@ def test_authors_read_alike_typed_and_in_bibtex(written, stored):
         ("author={Ada Byron, Alan Turing}", "one author or two"),
         ("author={Smith, Jones, Wu}", "how many authors"),
         ("author={Chan AB and Wu C}", "which part of “Chan AB”"),
+        ("author={Smith J., Jones B.-C.}", "which part of “Smith J.”"),
+        ("author={Иванов И.И. and Петров П.П.}", "which part of “Иванов И.И.”"),
         (r"title={\ourmethod: Tags}", r"\ourmethod is unknown"),
     ],
 )

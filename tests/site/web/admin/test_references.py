@@ -146,3 +146,8 @@ def test_authors_are_read_one_a_line(admin, typed, stored):
 @pytest.mark.parametrize("typed", ["Carneiro G, Chan AB", "Carneiro G."])
 def test_initials_are_not_taken_for_a_family_name(admin, typed):
     assert "which part of" in admin.post("leaderboard/reference/add/", **{**FIELDS, "authors": typed}).text
+
+
+def test_one_author_with_four_names_is_not_taken_for_two(admin):
+    typed = {**FIELDS, "authors": "Byron, Ada\nGarcía Márquez, Gabriel José"}
+    assert "one author or two" in admin.post("leaderboard/reference/add/", **typed).text

@@ -76,7 +76,7 @@ class PaperFields(forms.Form):
             return offered
         if pasted:
             return pasted_paper(pasted)
-        return _checked(_typed_paper(data)) if typed else None
+        return _checked(_typed_paper(data, self.papers)) if typed else None
 
 
 def _papers_of(entry: Entry) -> list[Reference]:
@@ -98,19 +98,23 @@ def _checked(paper: Reference) -> Reference:
     return paper
 
 
-def _typed_paper(data: Mapping[str, Any]) -> Reference:
-    if missing := [name for name in ("title", "authors", "year") if not data.get(f"paper_{name}")]:
+def _typed_paper(data: Mapping[str, Any], present: list[Reference]) -> Reference:
+    could_be_web_page = data.get("paper_kind") == Reference.Kind.MISC
+    needed = ["title"] if could_be_web_page else ["title", "authors", "year"]
+    if missing := [name for name in needed if not data.get(f"paper_{name}")]:
         raise ValidationError([f"The paper has no {name}." for name in missing])
     link = bare_doi(data.get("paper_url", ""))
     is_doi = link.startswith("10.")
     if link and not is_doi:
         validate_link(link)
+    # The one field shows a paper's DOI, and its link must not get lost for that.
+    unshown = next((paper.url for paper in present if paper.doi == link), "")
     return Reference(
         **{name: data.get(f"paper_{name}", "") for name in AS_TYPED},
-        authors=author_lines(data["paper_authors"]),
+        authors=author_lines(data.get("paper_authors", "")),
         kind=data.get("paper_kind") or Reference.Kind.MISC,
         doi=link if is_doi else "",
-        url="" if is_doi else link,
+        url=unshown if is_doi else link,
     )
 
 

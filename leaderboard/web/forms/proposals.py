@@ -35,7 +35,8 @@ class ProposalForm(DetailsForm):
             {**current_details(entry), **as_typed(board.protocol, entry.latest("printed"))} if entry else {}
         )
         super().__init__(data, initial=initial, entry=entry)
-        self.fields |= figure_fields(board.protocol)
+        for key, field in figure_fields(board.protocol).items():
+            self.fields[key], field.show_hidden_initial = field, True
         # A reported row stands on its paper, which anonymity would hide.
         del self.fields["anonymous"], self.fields["unpublished"]
 
@@ -57,6 +58,9 @@ class ProposalForm(DetailsForm):
         return [paper for paper in cited if paper not in self.papers]
 
     def clean(self) -> dict[str, Any]:
+        for metric in self.board.protocol.metrics:
+            if not self._is_given(metric.key):
+                self.cleaned_data[metric.key] = self.initial.get(metric.key, "")
         self.printed = clean_figures(self, self.board)
         pasted = self.cleaned_data.get("ref_bibtex")
         try:

@@ -107,3 +107,14 @@ def test_a_paper_named_through_the_api_takes_nothing_from_the_one_before(user, s
     other = {"paper_title": "Other", "paper_authors": "A. Lee", "paper_year": 2007}
     api_of(user).patch(f"/api/v1/entries/{entry.pk}", other, content_type="application/json")
     assert (paper_of(entry).short, paper_of(entry).source) == ("Lee (2007)", "2007")
+
+
+@pytest.mark.parametrize(
+    "rest", ["author={Lee, Ann}, year=2020, doi={10.1000/x},", ""], ids=["paper", "page"]
+)
+def test_correcting_a_title_keeps_the_link(user, sandbox, rest):
+    entry, _ = publish(
+        user, sandbox, bibtex=f"@misc{{k, title={{Nots}}, {rest} url={{https://example.org/n}}}}"
+    )
+    open_form(entry)(paper_title="Notes")
+    assert (paper_of(entry).title, paper_of(entry).url) == ("Notes", "https://example.org/n")

@@ -2,6 +2,8 @@ import pytest
 
 from leaderboard.models import Board, Entry, Reference
 from leaderboard.web.forms.proposals import ProposalForm
+from tests.support.curating import fresh
+from tests.support.forms import open_form
 from tests.support.making import browser_of
 
 PAPER = "@article{x, author={Byron, Ada}, title={Notes on Tagging}, year=2020}"
@@ -77,3 +79,12 @@ def test_percentages_and_a_printed_f1_are_kept_as_printed(user):
     assert entry.printed == {"map": "81.0", "cp": "80", "cr": "60.0", "cf1": "70.1", "op": "0.5", "or": "0.5"}
     assert [entry.figures[key] for key in ("map", "cf1", "of1")] == [0.81, 0.701, 0.005]
     assert ProposalForm(entry.board, ProposalForm(entry.board, entry=entry).initial, entry).is_valid()
+
+
+def test_a_tab_left_open_changes_only_the_figures_changed_in_it(admin, user):
+    (owner := browser_of(user)).post("/boards/sandbox/propose/", ROW)
+    entry = Entry.objects.get(method="Tagger")
+    save = open_form(owner, f"/entries/{entry.pk}/edit/")
+    admin.edit(entry, precision="0.31")
+    save(recall="0.25", nzr="")
+    assert fresh(entry).printed == {"precision": "0.31", "recall": "0.25"}

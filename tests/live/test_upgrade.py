@@ -15,7 +15,7 @@ from tests.support.services import eventually
 
 RELEASE = "b6b2139"
 # Stored files are scored again by a new version of their protocol, and lists grow.
-CHANGED = {"scorer_version", "count"}
+CHANGED = {"scorer_version", "scored_at", "count"}
 
 
 @pytest.fixture(scope="module")

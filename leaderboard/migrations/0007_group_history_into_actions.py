@@ -45,7 +45,9 @@ def group_records(apps: Any, _: object) -> None:
         owners[pk], new_states["Entry", pk] = owner, "" if states.get(row) == state else state
         states[row] = state
     columns = ("history_date", "pk", "id", "history_user_id", "history_change_reason", "history_type")
-    records = [(*row, name) for name, history in histories.items() for row in history.values_list(*columns)]
+    records: list[Any] = [
+        (*row, name) for name, history in histories.items() for row in history.values_list(*columns)
+    ]
     groups: list[Any] = []
     members: dict[Any, int]
     last = None

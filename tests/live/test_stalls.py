@@ -8,7 +8,7 @@ import psycopg2
 from tests.support.live import Site
 from tests.support.services import eventually
 
-SITE_ENV = {"WEB_CONCURRENCY": "1"}
+SITE_ENV = {"WEB_CONCURRENCY": "1", "ANNOBOARD_WORKERS": "1"}
 
 
 def test_clients_that_close_late_keep_nobody_waiting(site):
@@ -22,6 +22,13 @@ def test_clients_that_close_late_keep_nobody_waiting(site):
     assert site.web_processes() == processes
 
 
+def blocked_requests(site):
+    """How many of the web process's connections wait for a lock. The worker's may wait too."""
+    ports = {each.laddr.port for process in site.web_processes() for each in process.net_connections("tcp")}
+    waiting = site.sql("SELECT client_port FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
+    return sum(port in ports for [port] in waiting)
+
+
 def test_health_and_cached_pages_are_answered_while_slow_requests_hold_the_connections(tmp_path, postgresql):
     url = postgresql.new_database()
     with Site(tmp_path, DATABASE_URL=url, ANNOBOARD_DATABASE_CONNECTIONS="4", **SITE_ENV) as site:
@@ -29,8 +36,7 @@ def test_health_and_cached_pages_are_answered_while_slow_requests_hold_the_conne
         with ThreadPoolExecutor(12) as pool, closing(psycopg2.connect(url)) as blocker:
             blocker.cursor().execute("LOCK leaderboard_entry")
             slow = [pool.submit(site.get, f"/boards/corel5k/?q={number}") for number in range(12)]
-            waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
-            eventually(lambda: site.sql(waiting) == [(3,)])
+            eventually(lambda: blocked_requests(site) == 3)
             assert (site.get("/healthz").status_code, site.get("/").text) == (200, home)
             assert not any(request.done() for request in slow)
         assert {request.result().status_code for request in slow} == {200}

@@ -64,7 +64,7 @@ def differences(old, new, place=""):
 def assert_all_is_there(site, facts):
     api = Api(site.url, facts["token"])
     assert api.result(facts["queued"])["status"] == "scored"
-    eventually(lambda: not site.sql("SELECT 1 FROM leaderboard_edition WHERE next_truth_id IS NOT NULL"))
+    eventually(lambda: not site.sql("SELECT 1 FROM leaderboard_edition WHERE scorer_version = 1"))
     found = []
     for path, old in facts["answers"].items():
         new = json.loads(api.get(path).raise_for_status().text.replace(site.url, "http://127.0.0.1:8000"))

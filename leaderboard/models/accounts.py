@@ -1,9 +1,9 @@
-from functools import cached_property
 from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
 from django.db import models, transaction
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 CURATORS = "Curators"
 

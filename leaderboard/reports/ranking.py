@@ -5,7 +5,6 @@ Only a curator's verdict does: a disqualified or hidden entry leaves, and those 
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,6 +12,7 @@ from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Max, Min, Q
 from django.urls import reverse
+from django.utils.functional import cached_property
 
 from leaderboard.core.errors import Refusal
 from leaderboard.core.projection import public_entries

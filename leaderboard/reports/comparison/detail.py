@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from leaderboard.core.disclosure import Detail, released_detail
 from leaderboard.core.memo import Memo

@@ -6,8 +6,9 @@ two columns.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress, islice
+
+from django.utils.functional import cached_property
 
 from .legend import Footnote, legend, lettered_footnotes, symbols
 from .sheet import Line, Sheet

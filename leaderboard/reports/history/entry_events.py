@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Any
 
 from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Cast, Coalesce, JSONArray
 from django.db.models.lookups import Exact
+from django.utils.functional import cached_property
 
 from leaderboard.core.projection import IS_NAMED, NAMELESS, NAMING_FIELDS, public_entries
 from leaderboard.models import Board, Entry

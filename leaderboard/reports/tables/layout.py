@@ -1,8 +1,9 @@
 """The columns of a board's page: the leading metrics, the set-up, the other metrics, and the papers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
+
+from django.utils.functional import cached_property
 
 from scoring.protocols import Metric
 

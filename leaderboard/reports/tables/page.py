@@ -1,11 +1,11 @@
 """One page of a board's table."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.db.models import Q
+from django.utils.functional import cached_property
 
 from leaderboard.core.disclosure import released_metrics, shown_evaluation
 from leaderboard.models import Board, Entry, Part, Reference, Submission, User

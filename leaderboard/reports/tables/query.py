@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 from datetime import UTC, date, datetime, time
-from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -12,6 +11,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Lower, NullIf, RowNumber
 from django.utils import timezone
 from django.utils.dateparse import parse_date, parse_datetime
+from django.utils.functional import cached_property
 
 from leaderboard.core.errors import invalid
 from leaderboard.core.projection import IS_NAMED, public_column, public_entries

@@ -126,7 +126,8 @@ def _nonzero_cells(matrix: Any, what: str) -> tuple[Indices, Indices, Any]:
             raise BenchmarkError(
                 f"{what} must hold only 0 and 1, and has text. Image ids belong in a DataFrame's index."
             ) from None
-    rows, columns = np.divmod(np.flatnonzero(array != 0), max(1, array.shape[1]))
+    nonzero = array if array.dtype == bool else array != 0
+    rows, columns = np.divmod(np.flatnonzero(nonzero), max(1, array.shape[1]))
     return rows, columns, array[rows, columns]
 
 

@@ -44,6 +44,11 @@ class ImagesByWord:
     def counts(self) -> Indices:
         return np.diff(self.starts)
 
+    @cached_property
+    def cells(self) -> tuple[Indices, Indices]:
+        """Each pair's row and column in a matrix of images × the whole vocabulary."""
+        return self.rows, self.columns.repeat(self.counts)
+
 
 @dataclass(frozen=True, eq=False)
 class Catalog:
@@ -107,7 +112,7 @@ class Benchmark:
 
     def _by_word(self, labels: Labels) -> ImagesByWord:
         columns = self.evaluated_words
-        kept = np.isin(labels.words, columns, kind="table")
+        kept = np.isin(np.arange(len(self.words)), columns)[labels.words]
         # NumPy sorts 16-bit integers by radix, in linear time.
         order = labels.words[kept].astype(np.min_scalar_type(len(self.words))).argsort(kind="stable")
         counts = self.image_counts(labels)[columns]

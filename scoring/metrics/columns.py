@@ -1,6 +1,7 @@
 """The scores word by word, as ranking images needs them, with the ignored pairs taken out."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,17 +15,20 @@ MIN_STRIP_CELLS = 1 << 18
 MIN_STRIP_WORDS = 48
 TILE_IMAGES = 512
 
+T = TypeVar("T")
 Strip = NDArray[np.floating]
 """Words × images, for some evaluated words in a row. Ignored pairs are −inf."""
 
 
-def visit_strips(
-    scores: NDArray[np.floating], ignored: ImagesByWord, visit: Callable[[int, Strip], None]
-) -> None:
-    """Calls `visit` with each strip's first word and the strip, from several threads."""
+def map_strips(
+    scores: NDArray[np.floating], ignored: ImagesByWord, function: Callable[[int, Strip], T]
+) -> list[T]:
+    """What `function` makes of each strip, in the words' order, however the threads were timed.
+
+    It is given the strip's first word and the strip, which it may overwrite.
+    """
     columns, images = ignored.columns, len(scores)
-    if not len(columns):
-        return
+    results: dict[int, T] = {}
     threads, narrowest = thread_count(scores.size), max(MIN_STRIP_WORDS, MIN_STRIP_CELLS // images)
     # The same number of equally wide strips for each thread.
     strips = threads * max(1, round(len(columns) / narrowest / threads))
@@ -37,15 +41,16 @@ def visit_strips(
             _transpose(scores, columns[first : first + len(strip)], strip)
             pairs = slice(ignored.starts[first], ignored.starts[first + len(strip)])
             strip[ignored.words[pairs] - first, ignored.rows[pairs]] = -np.inf
-            visit(first, strip)
+            results[first] = function(first, strip)
 
     share_out(work, range(0, len(columns), strip_words), scores.size)
+    return [results[first] for first in sorted(results)]
 
 
 def pairs_by_word(pairs: Pairs, ignored: ImagesByWord) -> tuple[Pairs, Indices]:
     """The evaluated words' pairs above the fill, sorted by word, and where each word's begin."""
     counted = np.isin(pairs.columns, ignored.columns, kind="table") & (pairs.values > pairs.fill)
-    found = pairs.find(ignored.rows, ignored.columns[ignored.words])
+    found = pairs.find(*ignored.cells)
     counted[found[found >= 0]] = False
     kept = pairs.where(pairs.order_by_column[counted[pairs.order_by_column]])
     return kept, np.append(kept.columns.searchsorted(ignored.columns), len(kept.columns))

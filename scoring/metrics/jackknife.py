@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..benchmarks.model import ImagesByWord, Indices
 from ..predictions import Pairs, Scores
-from .columns import Strip, pairs_by_word, visit_strips
+from .columns import Strip, map_strips, pairs_by_word
 from .family import Family, Floats, ratio
 from .ranking import Ranking
 from .retrieval import average_precision, sum_of_precisions
@@ -48,8 +48,7 @@ def word_sums_without_each_image(
     `assigned` and `correct` are those counts for each word with all images.
     """
     true, columns = relevant.counts, relevant.columns
-    is_correct = given.has(relevant.rows, columns[relevant.words])
-    is_ignored = given.has(ignored.rows, columns[ignored.words])
+    is_correct, is_ignored = given.has(*relevant.cells), given.has(*ignored.cells)
 
     def over_assigned(weights: Floats) -> Floats:
         """For each image, the total weight of its assigned words."""
@@ -111,16 +110,15 @@ def map_without_each_image(
         for word, (start, stop) in enumerate(pairwise(edges)):
             add_word(word, kept.rows[start:stop], kept.values[start:stop], total)
     else:
-        # One sum for each strip, added in a fixed order, so that the threads' timing changes no digit.
-        sums, every_row = {}, np.arange(ranking.images)
+        every_row = np.arange(ranking.images)
 
-        def add_strip(first: int, strip: Strip) -> None:
-            sums[first] = np.zeros(ranking.images)
+        def sum_of_strip(first: int, strip: Strip) -> Floats:
+            changes = np.zeros(ranking.images)
             for word, values in enumerate(strip, first):
-                add_word(word, every_row, values, sums[first])
+                add_word(word, every_row, values, changes)
+            return changes
 
-        visit_strips(scores, ignored, add_strip)
-        total += sum(sums[first] for first in sorted(sums))
+        total += sum(map_strips(scores, ignored, sum_of_strip))
     return ap.mean() + total / len(ap)
 
 

@@ -1,19 +1,19 @@
 """Where each word's relevant images rank among all images. Every protocol that ranks uses this one routine.
 
-Only the scores above a word's lowest relevant one can change a rank, so only those are sorted.
+Each word's scores are sorted, which is much faster than sorting its images, and the relevant scores are then
+looked up among them.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..benchmarks.model import ImagesByWord, Indices
+from ..benchmarks.model import ImagesByWord, Indices, Mask
 from ..predictions import Pairs, Scores
-from .columns import Strip, pairs_by_word, visit_strips
-
-# A strip is searched a block of words at a time, small enough to stay in the processor's cache.
-BLOCK_CELLS = 1 << 18
+from .columns import Strip, map_strips, pairs_by_word
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,94 +35,105 @@ class Ranking:
     relevant_above: Indices
 
 
+class _Groups(NamedTuple):
+    word: Indices
+    size: Indices
+    relevant: Indices
+    above: Indices
+    is_last: Mask
+    """Whether no score of the word is lower."""
+
+
 def rank_relevant(scores: Scores, relevant: ImagesByWord, ignored: ImagesByWord) -> Ranking:
     """Ranks the images for each evaluated word, leaving the ignored pairs out."""
     images = scores.shape[0]
     if isinstance(scores, Pairs):
-        wanted, higher, at_least = _count_in_pairs(scores, relevant, ignored)
+        wanted, groups = _rank_pairs(scores, relevant, ignored)
     else:
-        wanted, higher, at_least = _count_in_matrix(scores, relevant, ignored)
-    if len(ignored.rows):
-        # They were counted among the images that tie for the last place.
-        at_least = np.minimum(at_least, (images - ignored.counts)[relevant.words])
-    is_first = np.ones(len(higher) + 1, bool)
-    np.not_equal(higher[1:], higher[:-1], out=is_first[1:-1])
-    is_first[relevant.starts] = True
-    edges = np.flatnonzero(is_first)
-    firsts, ends = edges[:-1], edges[1:]
-    word, above = relevant.words[firsts], higher[firsts]
+        wanted, groups = _rank_matrix(scores, relevant, ignored)
+    # The last place holds every image that is not above it: with the pairs left out, without the ignored.
+    last = np.flatnonzero(groups.is_last)
+    groups.size[last] = images - ignored.counts[groups.word[last]] - groups.above[last]
     return Ranking(
         images=images,
         true_counts=relevant.counts,
         relevant_scores=wanted,
-        word=word,
-        size=at_least[firsts] - above,
-        relevant=ends - firsts,
-        above=above,
-        relevant_above=relevant.starts[1:][word] - ends,
+        word=groups.word,
+        size=groups.size,
+        relevant=groups.relevant,
+        above=groups.above,
+        relevant_above=relevant.starts[1:][groups.word] - groups.relevant.cumsum(),
     )
 
 
-Counts = tuple[NDArray[np.floating], Indices, Indices]
-"""The relevant scores, and what `_count_higher` says of them."""
+def _rank_matrix(
+    scores: NDArray[np.floating], relevant: ImagesByWord, ignored: ImagesByWord
+) -> tuple[NDArray[np.floating], _Groups]:
+    images, wanted = len(scores), np.empty(len(relevant.rows), scores.dtype)
+
+    def rank_strip(first: int, strip: Strip) -> _Groups:
+        starts = relevant.starts[first : first + len(strip) + 1]
+        pairs = slice(starts[0], starts[-1])
+        word = relevant.words[pairs] - first
+        wanted[pairs] = strip.take(word * images + relevant.rows[pairs])
+        # Scores below a word's lowest relevant one change no rank, and they sort faster if they are equal.
+        lowest = np.minimum.reduceat(wanted[pairs], starts[:-1] - starts[0])
+        strip.clip(_just_below(lowest)[:, None], np.inf, out=strip)
+        strip.sort()
+        groups = _find_groups(strip.ravel(), np.arange(len(strip) + 1) * images, word, wanted[pairs])
+        return groups._replace(word=groups.word + first)
+
+    return wanted, _Groups(*map(np.concatenate, zip(*map_strips(scores, ignored, rank_strip), strict=True)))
 
 
-def _count_in_matrix(scores: NDArray[np.floating], relevant: ImagesByWord, ignored: ImagesByWord) -> Counts:
-    wanted = np.empty(len(relevant.rows), scores.dtype)
-    higher, at_least = np.empty((2, len(wanted)), np.intp)
-
-    def count_block(first: int, block: Strip) -> None:
-        starts = relevant.starts[first : first + len(block) + 1]
-        pairs, starts = slice(starts[0], starts[-1]), starts - starts[0]
-        offsets = np.arange(len(block) + 1) * len(scores)
-        wanted[pairs] = block.take(offsets[:-1].repeat(np.diff(starts)) + relevant.rows[pairs])
-        # The lowest relevant score is counted and not sorted: it often ties with most images, at 0 or −inf.
-        floor = np.minimum.reduceat(wanted[pairs], starts[:-1])
-        above = np.flatnonzero(block > floor[:, None])
-        reach_floor = np.bitwise_count(np.packbits(block >= floor[:, None], axis=1)).sum(
-            axis=1, dtype=np.intp
-        )
-        higher[pairs], at_least[pairs] = _count_higher(
-            block.take(above), above.searchsorted(offsets), wanted[pairs], starts, floor, reach_floor
-        )
-
-    def count_strip(first: int, strip: Strip) -> None:
-        words = max(1, BLOCK_CELLS // len(scores))
-        for word in range(0, len(strip), words):
-            count_block(first + word, strip[word : word + words])
-
-    visit_strips(scores, ignored, count_strip)
-    return wanted, higher, at_least
+def _rank_pairs(
+    scores: Pairs, relevant: ImagesByWord, ignored: ImagesByWord
+) -> tuple[NDArray[np.floating], _Groups]:
+    wanted = scores[relevant.cells]
+    kept, edges = pairs_by_word(scores, ignored)
+    # One score for each word stands for all its pairs that are left out.
+    ordered, edges = np.insert(kept.values, edges[:-1], scores.fill), edges + np.arange(len(edges))
+    for start, stop in pairwise(edges.tolist()):
+        ordered[start:stop].sort()
+    return wanted, _find_groups(ordered, edges, relevant.words, wanted)
 
 
-def _count_in_pairs(scores: Pairs, relevant: ImagesByWord, ignored: ImagesByWord) -> Counts:
-    wanted = scores[relevant.rows, relevant.columns[relevant.words]]
-    kept, kept_starts = pairs_by_word(scores, ignored)
-    floor, every_image = (np.full(len(relevant.columns), value) for value in (scores.fill, scores.shape[0]))
-    return wanted, *_count_higher(kept.values, kept_starts, wanted, relevant.starts, floor, every_image)
+def _find_groups(
+    ordered: NDArray[np.floating], edges: Indices, word: Indices, wanted: NDArray[np.floating]
+) -> _Groups:
+    """`ordered` has each word's scores in rising order, between its `edges`. They include the wanted ones."""
+    # Sorting moves a place only among those of its own word, so `word` still belongs to it.
+    places = np.sort(_search(ordered, edges, word, wanted, np.less))
+    bounds = np.flatnonzero(np.concatenate([[True], places[1:] != places[:-1], [True]]))
+    word, begins = word[bounds[:-1]], places[bounds[:-1]]
+    values, ends = ordered[begins], begins + 1
+    if len(tied := np.flatnonzero(ordered.take(ends, mode="clip") == values)):
+        ends[tied] = _search(ordered, edges, word[tied], values[tied], np.less_equal)
+    return _Groups(word, ends - begins, np.diff(bounds), edges[1:][word] - ends, begins == edges[word])
 
 
-def _count_higher(
-    kept: NDArray[np.floating],
-    kept_starts: Indices,
+def _search(
+    ordered: NDArray[np.floating],
+    edges: Indices,
+    word: Indices,
     wanted: NDArray[np.floating],
-    starts: Indices,
-    floor: NDArray[np.floating],
-    reach_floor: Indices,
-) -> tuple[Indices, Indices]:
-    """For each word's wanted scores in rising order: how many scores are higher, and at least as high.
+    precedes: np.ufunc,
+) -> Indices:
+    """For each wanted score, the first place among its word's scores that does not precede it.
 
-    `kept` has each word's scores above its `floor`, and is sorted in place. No wanted score is below the
-    floor, and `reach_floor` says how many of the word's scores are at least as high as it.
+    This is `searchsorted` for all words at once, as a binary search without branches.
     """
-    wanted, counts = wanted.copy(), np.diff(starts)
-    lower, not_higher = np.zeros((2, len(wanted)), np.intp)
-    edges, kept_edges = starts.tolist(), kept_starts.tolist()
-    for word in np.flatnonzero(np.maximum.reduceat(wanted, starts[:-1]) > floor).tolist():
-        pairs = slice(edges[word], edges[word + 1])
-        values, targets = kept[kept_edges[word] : kept_edges[word + 1]], wanted[pairs]
-        values.sort()
-        targets.sort()
-        lower[pairs], not_higher[pairs] = values.searchsorted(targets), values.searchsorted(targets, "right")
-    total = np.diff(kept_starts).repeat(counts)
-    return total - not_higher, np.where(not_higher > 0, total - lower, reach_floor.repeat(counts))
+    places, lengths = edges[word], np.diff(edges)
+    longest = int(lengths.max())
+    left = longest if lengths.min() == longest else lengths[word]
+    for _ in range((longest - 1).bit_length()):
+        half = left >> 1
+        places += half * precedes(ordered.take(places + half), wanted)
+        left -= half
+    return places + precedes(ordered.take(places), wanted)
+
+
+def _just_below(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    # A denormal number would not do: some programs, such as PyTorch on request, have those count as 0.
+    with np.errstate(over="ignore", under="ignore"):
+        return np.nextafter(values, -np.inf) - np.finfo(values.dtype).smallest_normal

@@ -15,6 +15,8 @@ from .parallel import share_out
 NOTHING = -1
 # A block is searched once for each place, so it should stay in the processor's cache.
 BLOCK_BYTES = 1 << 19
+# `argmax` pays a fixed price for each row. Up to this width, whole columns at a time are faster.
+NARROW = 128
 
 
 class Selection(ABC):
@@ -185,18 +187,28 @@ def _best_in_matrix(
     height = max(1, min(images, BLOCK_BYTES // (width * scores.itemsize)))
 
     def work(starts: range) -> None:
-        buffer = np.empty((height, width), scores.dtype)
-        cells, row_offsets = buffer.reshape(-1), np.arange(height) * width
+        buffer = np.empty((height, width), scores.dtype, order="F" if width <= NARROW else "C")
+        row_step, column_step = (stride // buffer.itemsize for stride in buffer.strides)
+        cells, row_offsets = buffer.ravel("K"), np.arange(height) * row_step
         for start in starts:
             span, block = slice(start, start + height), buffer[: images - start]
             block[:] = scores[span if rows is None else rows[span]]
             for place in range(places):
-                taken = block.argmax(axis=1, out=columns[place, span]) + row_offsets[: len(block)]
+                columns[place, span] = _first_highest(block)
+                taken = row_offsets[: len(block)] + columns[place, span] * column_step
                 values[place, span] = cells[taken]
                 cells[taken] = -np.inf
 
     share_out(work, range(0, images, height), images * width)
     return columns, values
+
+
+def _first_highest(block: NDArray[np.floating]) -> NDArray[np.integer]:
+    """Each row's first column with its highest score."""
+    if (width := block.shape[1]) > NARROW:
+        return block.argmax(axis=1)
+    is_highest, countdown = block == block.max(axis=1, keepdims=True), np.arange(width, 0, -1, dtype=np.uint8)
+    return width - (is_highest.view(np.uint8) * countdown).max(axis=1)
 
 
 def _best_in_pairs(pairs: Pairs, places: int) -> tuple[Indices, NDArray[np.floating]]:

@@ -171,9 +171,7 @@ def _influences(
         sums = jackknife.word_sums_without_each_image(given, assigned, correct, relevant, ignored)
         without_each_image |= _counted_metrics(suffix, len(relevant.columns), *sums)
     if ranking is not None:
-        if not np.array_equal(
-            scores[relevant.rows, relevant.columns[relevant.words]], ranking.relevant_scores
-        ):
+        if not np.array_equal(scores[relevant.cells], ranking.relevant_scores):
             raise ValueError(
                 "The array of scores was changed after it was scored. Ask for the intervals before you reuse "
                 "it, or score a copy."

@@ -92,5 +92,4 @@ def precision_and_recall(statistics: Statistics, suffix: str = "") -> tuple[Floa
 
 
 def _count_given(given: Selection, pairs: ImagesByWord) -> Indices:
-    is_given = given.has(pairs.rows, pairs.columns.repeat(pairs.counts))
-    return np.diff(np.flatnonzero(is_given).searchsorted(pairs.starts))
+    return np.diff(np.flatnonzero(given.has(*pairs.cells)).searchsorted(pairs.starts))

@@ -5,6 +5,7 @@ import pytest
 
 from scoring.metrics.ranking import rank_relevant
 from tests.support.matrices import as_pairs, benchmark_of, labels
+from tests.support.needs import library
 
 SPREADS = {
     "logits": lambda x, limits: x,
@@ -52,3 +53,14 @@ def test_counts_are_exact(images, dtype, ignored_share, form):
         ranking.word, ranking.above, ranking.size, ranking.relevant_above, ranking.relevant, strict=True
     )
     assert sorted(found) == sorted(set(zip(word, *counts, strict=True)))
+
+
+def test_a_score_of_zero_keeps_its_rank_where_denormal_numbers_are_flushed():
+    torch = library("torch")
+    benchmark, scores = benchmark_of(np.array([[1], [0], [0]])), np.array([[0], [-1], [-2]], np.float32)
+    torch.set_flush_denormal(True)
+    try:
+        ranking = rank_relevant(scores, benchmark.relevant_by_word, benchmark.ignored_by_word)
+    finally:
+        torch.set_flush_denormal(False)
+    assert (list(ranking.above), list(ranking.size)) == ([0], [1])

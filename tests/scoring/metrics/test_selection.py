@@ -17,7 +17,7 @@ def assert_holds(selection, expected):
 
 
 @every_form
-@pytest.mark.parametrize("shape", [(1, 1), (3, 2), (40, 9), (600, 3), (4, 600)])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 2), (40, 9), (600, 3), (9, 128), (9, 129), (4, 600)])
 @pytest.mark.parametrize("threshold", [-9, 1, 9])
 def test_every_kind_of_selection_holds_the_cells_that_it_should(form, shape, threshold):
     scores = np.random.default_rng(0).standard_normal(shape).round()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import scoring
-from scoring.metrics import columns, parallel, ranking, selection
+from scoring.metrics import columns, parallel, selection
 from scoring.predictions import Kind
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.matrices import (
@@ -91,7 +91,7 @@ def test_blocks_tiles_and_threads_change_nothing(monkeypatch, order, protocol):
     whole = scoring.score(benchmark, scores, protocol)
     units = whole.units
     monkeypatch.setattr(selection, "BLOCK_BYTES", 5000)
-    monkeypatch.setattr(ranking, "BLOCK_CELLS", 700)
+    monkeypatch.setattr(selection, "NARROW", 0)
     monkeypatch.setattr(columns, "MIN_STRIP_CELLS", 1)
     monkeypatch.setattr(columns, "MIN_STRIP_WORDS", 9)
     monkeypatch.setattr(columns, "TILE_IMAGES", 50)

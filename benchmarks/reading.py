@@ -1,6 +1,8 @@
 """Reading prediction files: time beside each format's usual loader, and peak memory.
 
 python -m benchmarks.reading [SIZE …]
+
+The size "sparse" scores a few words for each image on very large vocabularies. "labels" loads COCO's.
 """
 
 import gzip
@@ -22,14 +24,20 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy.io import loadmat, savemat
 
+import scoring
+from scoring.benchmarks import stored
 from scoring.benchmarks.model import Catalog
+from scoring.loading import write_benchmark
 from scoring.protocols import ANNOTATION
 from scoring.reading import read_predictions, warm_up
 from scoring.synthetic import make_benchmark, make_scores
 
+from .scoring_multilabel import probabilities, with_scikit_learn
+from .scoring_peers import truth_matrix
 from .timing import best_time, duration, print_setting, print_table
 
 SIZES = {"corel5k": (500, 260), "corel30k": (3_170, 950), "psu": (35_817, 442), "psu-x10": (358_170, 442)}
+SPARSE_SIZES = ((107_859, 5_018, 5), (125_000, 20_000, 20))
 SLOW_TO_WRITE = {"xlsx": 200_000, "JSON scores": 20_000_000, "CSV triples": 20_000_000}
 Writer = Callable[[pd.DataFrame, Path], object]
 
@@ -119,15 +127,59 @@ def measure(images: int, words: int, path: Path) -> Iterator[list[str]]:
         yield [name, size, duration(ours), duration(theirs), f"{ours / theirs:.2f}", peak]
 
 
+def score_in_fresh_process(images: int, words: int, path: Path) -> tuple[float, int]:
+    benchmark = make_benchmark(images=images, words=words)
+    warm_up()
+    return best_time(partial(scoring.score, benchmark, path, "multilabel")), memory("VmHWM")
+
+
+def measure_sparse(path: Path) -> Iterator[list[str]]:
+    rng = np.random.default_rng(0)
+    for images, words, best in SPARSE_SIZES:
+        benchmark = make_benchmark(images=images, words=words)
+        chosen = np.array(benchmark.words)[(rng.integers(words, size=(images, 1)) + np.arange(best)) % words]
+        lists = pd.DataFrame(chosen, benchmark.test.names)
+        triples = lists.stack().droplevel(1).to_frame().assign(score=rng.random(chosen.size).round(6))
+        for form, frame in (("triples", triples), ("word lists", lists)):
+            frame.to_csv(path, header=False)
+            loader = best_time(partial(pd.read_csv, path, header=None))
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                ours, peak = fresh.submit(score_in_fresh_process, images, words, path).result()
+            name = f"top-{best} {form}, {images:,} × {words:,}"
+            yield [name, duration(ours), duration(loader), f"{ours / loader:.1f}", f"{peak / 1e6:,.0f} MB"]
+
+
+def measure_labels(folder: Path) -> Iterator[list[str]]:
+    benchmark = scoring.load_benchmark("coco2014")
+    write_benchmark(benchmark, folder)
+    scores = probabilities(benchmark, skill=1.7, bias=2.7).astype(np.float32)
+    theirs = best_time(partial(with_scikit_learn, truth_matrix(benchmark), scores))
+    loaders = {
+        "a folder": partial(scoring.load_benchmark, folder),
+        "its name, once fetched": partial(scoring.load_benchmark, "coco2014"),
+        "the site's stored form": partial(stored.unpack, stored.pack(benchmark)),
+    }
+    for name, load in loaders.items():
+        ours = best_time(load)
+        yield [name, duration(ours), duration(theirs), f"{ours / theirs:.3f}"]
+
+
 def main() -> None:
     print_setting("numpy", "pandas", "pyarrow", "scipy")
     print("\nThe usual loader (pandas, NumPy, SciPy, h5py or json) neither checks nor reorders anything.")
     headings = ["File", "MB", "AnnoBoard", "Usual loader", "Time ratio", "Peak memory / float64 matrix"]
     with tempfile.TemporaryDirectory() as folder:
-        for size in sys.argv[1:] or ("corel5k", "corel30k", "psu"):
-            images, words = SIZES[size]
-            rows = measure(images, words, Path(folder, "predictions"))
-            print_table(f"Reading, {size}: {images:,} × {words}", headings, rows)
+        path = Path(folder, "predictions")
+        for size in sys.argv[1:] or ("corel5k", "corel30k", "psu", "sparse", "labels"):
+            if size == "sparse":
+                columns = ["File", "Reading and scoring", "pandas.read_csv", "Time ratio", "Whole process"]
+                print_table("Sparse predictions", columns, measure_sparse(path))
+            elif size == "labels":
+                columns = ["From", "Loading", "scikit-learn's scoring", "Time ratio"]
+                print_table("COCO's labels", columns, measure_labels(Path(folder, "coco")))
+            else:
+                images, words = SIZES[size]
+                print_table(f"Reading, {size}: {images:,} × {words}", headings, measure(images, words, path))
 
 
 if __name__ == "__main__":

@@ -7,9 +7,10 @@ from .names import fold
 
 # What pandas, R, MATLAB and Excel put above their row numbers, or what becomes of that when read back.
 _ROW_NUMBERS = r"|index|unnamed: ?\d+|level_0|x|\.\.\.1|rows?|row\.?names|rn|#|no\.?"
-_THING, _ID = "(test|image|img|photo|picture|file|sample)", "(id|f?name|path|file|filename|no|number)"
+_THING, _ID = "(test|image|img|photo|picture|file|sample)", "(id|index|f?name|path|file|filename|no|number)"
 _IDS = rf"({_THING}|_?{_ID}|{_THING}[ _.-]?{_ID})s?"
-_WORDS = r"((key)?word|label|tag|annotation|categor(y|ie)|class|concept|target)(e?s)?[ _]?(\d*|ids?|names?)"
+_WORD = "((key)?word|label|tag|annotation|categor(y|ie)|class|concept|target)(e?s)?"
+_WORDS = rf"(?!n_|num)(\w+[ _])?{_WORD}[ _]?(\d*|ids?|names?)"
 _LOWER_IS_BETTER = r"(.*[ _.-])?(rank(ing)?|position|order|dist(ance)?|loss|cost)s?|pos"
 _NUMBERED = re.compile(r"(\D*|\w+_)(\d{1,9})")
 

@@ -15,7 +15,7 @@ from .matching import Axis
 from .names import NO_WORD, Names, fold, join_phrases
 from .numbers import is_number, mostly, to_number
 from .table import SAMPLE_ROWS, Column, Lists, Place, Table
-from .wording import quote
+from .wording import quote, some
 
 _SEPARATORS = re.compile(r"[,;|\t\[\]{}]|['\"]\s+['\"]")
 # A number behind a colon, or one with a point or an exponent that stands alone.
@@ -54,7 +54,12 @@ def find_listing(table: Table, expected: Expected) -> Listing | None:
     ends_in_text = table.width > 1 and all(at < min(2, table.width - 1) for at in table.number_positions)
     samples = map(table.sample, range(1, table.width)) if 0 in table.texts and table.width < 50 else ()
     numbered = [list(filter(None, row)) for row in zip(*samples, strict=True)]
-    if wordy < 2 and not ends_in_text and not (numbered and expected.are_numbered_words(numbered)):
+    is_headed = not expected.words and any(at and heads_words(table.heading(at)) for at in table.texts)
+    if (
+        wordy < 2
+        and not (ends_in_text or is_headed)
+        and not (numbered and expected.are_numbered_words(numbered))
+    ):
         return None
     columns = [table.column(at) for at in range(table.width)]
     if table.images_first and "0" in expected.images.exact and expected.words.knows_most(table.sample(0)):
@@ -152,18 +157,33 @@ def _from_lists(lists: Lists, header: Sequence[str], place: Place, expected: Exp
         raise InputError(f"The lists start with a {noun}, not an image id. Write image,{noun},{noun},…")
     if 2 * len(ids) < len(images) <= lists.lengths.min():
         raise InputError(f"Each column seems to be an image's list. Transpose to image,{noun},{noun},…")
-    if not words and any(map(heads_words, header)):  # other columns, such as the split, hold no words
-        chosen &= ~np.isin(
-            positions, [at for at, each in enumerate(header) if each and not heads_words(each)]
+    # With no vocabulary, the headings say which columns hold words.
+    others = [
+        each
+        for each, heading in enumerate(header)
+        if not words and each != at and heading and not heads_words(heading)
+    ]
+    notices: tuple[str, ...] = ()
+    if others and any(map(heads_words, header)):
+        chosen &= ~np.isin(positions, others)
+        notices = (
+            f"These columns were left out: {some((quote(header[each]) for each in others), len(others))}.",
         )
     cells, owners = lists.cells.take(chosen), owners[chosen]
-    notices: tuple[str, ...] = ()
+    if (
+        len(others) > 1
+        and not notices
+        and not counts_up(header[at + 1 :])
+        and all(map(is_number, cells.texts))
+    ):
+        raise InputError("The columns hold other numbers than 1 and 0. Keep the ids and the labels alone.")
     if words:
         split = _splitter(words)
     else:
         filled = np.array([text not in NO_WORD for text in cells.texts], bool)[cells.codes]
         is_one_word = lists.are_words or len(set(ids)) < len(ids) or (np.diff(owners[filled]) == 0).any()
-        split, notices = _splitter_without_words([] if is_one_word else cells.texts, header)
+        split, remarks = _splitter_without_words([] if is_one_word else cells.texts, header)
+        notices += remarks
     cells, rows = _split(cells, owners, split, expected)
     is_score = _find_scores(cells, rows, words, place)
     scores = None

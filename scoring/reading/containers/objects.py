@@ -18,6 +18,7 @@ from .arrays import from_array, from_plain_frame, index_columns, to_column, to_n
 from .bundles import Variable, from_bundle
 
 _SHAPES = 'Write {"image id": ["word", …], …} or {"image id": {"word": score, …}, …}.'
+_WORDS, _NUMBERS, _SCORED_WORDS = "words", "numbers", "scored words"
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,13 @@ class Entry:
         return len(self.names or ()) if self.scores is None else len(self.scores)
 
     @property
-    def kind(self) -> tuple[bool, bool]:
-        return self.names is not None, self.scores is not None
+    def words(self) -> tuple[str, ...]:
+        """Numbers without names may be words too."""
+        return self.names or tuple(map(to_text, () if self.scores is None else self.scores.tolist()))
 
-
-_WORDS, _NUMBERS, _SCORED_WORDS = (True, False), (False, True), (True, True)
+    @property
+    def kind(self) -> str:
+        return _WORDS if self.scores is None else _NUMBERS if self.names is None else _SCORED_WORDS
 
 
 def from_object(source: Any, expected: Expected) -> Table:
@@ -179,36 +182,27 @@ def _entry(cell: Any) -> Entry | None:
 def _from_cells(cells: list[Any], ids: Column | None, expected: Expected) -> Table:
     """The table of images that each have a record, a row or an entry."""
     first = next(filter(_is_filled, cells), None)
-    is_row = (
-        ids is None and _is_collection(first) and ((entry := _entry(first)) is None or entry.kind == _WORDS)
-    )
+    entry = _entry(first)
+    is_row = ids is None and _is_collection(first) and (entry is None or entry.kind == _WORDS)
     if _is_record(first, expected) or is_row:
         return from_frame(_frame(cells, expected, ids and ids.cells()), expected)
     entries = [entry for cell in cells if (entry := _entry(cell)) is not None]
-    kinds = {entry.kind for entry in entries if entry} or {_WORDS}
-    if len(entries) < len(cells) or len(kinds) > 1 or (ids is None and not _is_collection(first)):
+    kind, *others = {entry.kind for entry in entries if entry} or {_WORDS}
+    if len(entries) < len(cells) or others or (ids is None and kind == _WORDS):
         raise InputError(f"The entries are neither all lists of words nor all numbers. {_SHAPES}")
-    (kind,), top, scores = kinds, entries[0], [entry.scores for entry in entries if entry.scores is not None]
+    top, scores = entries[0], [entry.scores for entry in entries if entry.scores is not None]
+    odd = [at for at, entry in enumerate(entries) if (entry.names, len(entry)) != (top.names, len(top))]
     # Values that could be ranks go the way of triples, where that is checked.
     could_be_ranks = kind == _SCORED_WORDS and ids and (top.heading or _are_places(scores[0]))
-    if (
-        kind != _WORDS
-        and not could_be_ranks
-        and all((each.names, len(each)) == (top.names, len(top)) for each in entries)
-    ):
-        return Table(
-            np.stack(scores), {0: ids} if ids else {}, top.names, _place, images_first=bool(top.names)
-        )
+    if kind != _WORDS and not odd and not could_be_ranks:
+        texts = {0: ids} if ids else {}
+        return Table(np.stack(scores), texts, top.names, _place, images_first=bool(top.names))
     if ids is None and kind == _SCORED_WORDS:
         return from_frame(_frame([entry or {} for entry in entries], expected), expected)
     if ids is None or (kind == _NUMBERS and any((each != np.floor(each)).any() for each in scores)):
-        odd = next(at for at, entry in enumerate(entries) if len(entry) != len(top))
-        raise InputError(f"Entry {odd + 1} has {len(entries[odd]):,} values, but entry 1 has {len(top):,}.")
+        raise InputError(f"Entry {odd[0] + 1} does not have {len(top):,} values, as entry 1 does.")
     expected.limits.check_pairs(sum(map(len, entries)))
-    names = [
-        entry.names or list(map(to_text, () if entry.scores is None else entry.scores.tolist()))
-        for entry in entries
-    ]
+    names = [entry.words for entry in entries]
     if kind == _SCORED_WORDS:
         table = table_of_triples(replace(ids, heading="image"), names, np.concatenate(scores), _place)
         return replace(table, header=[max(entry.heading for entry in entries)])
@@ -217,6 +211,7 @@ def _from_cells(cells: list[Any], ids: Column | None, expected: Expected) -> Tab
 
 
 def _are_places(scores: np.ndarray) -> bool:
+    """Whether they are 0, 1, 2… or 1, 2, 3…, in any order."""
     return np.array_equal(np.sort(scores) - (scores.min(initial=1) == 1), np.arange(len(scores)))
 
 
@@ -243,15 +238,11 @@ def _frame(rows: Sequence[Any], expected: Expected, index: Any = None, columns: 
 
 def _numbered(frame: Any) -> Any:
     """JSON turns a DataFrame's row numbers into text."""
-    return (
-        frame.reset_index(drop=True)
-        if _counts_from_zero(list(frame.index[:SAMPLE_ROWS])) and _counts_from_zero(list(frame.index))
-        else frame
-    )
+    return frame.reset_index(drop=True) if _counts_from_zero(frame.index) else frame
 
 
-def _counts_from_zero(keys: list[Any]) -> bool:
-    return keys == list(map(str, range(len(keys))))
+def _counts_from_zero(keys: Collection[Any]) -> bool:
+    return all(key == str(number) for number, key in enumerate(keys))
 
 
 def _from_fields(fields: dict[str, Any], expected: Expected) -> Table:

@@ -95,6 +95,12 @@ WRITERS = {
         tags(lists, " ").assign(split="test").to_csv(index=False)
     ),
     "tags with bars": lambda file, lists: tags(lists, "|").to_csv(index=False),
+    "tags among many numbers": lambda file, lists: (
+        tags(lists, "|")
+        .set_axis(["Image Index", "Finding Labels"], axis=1)
+        .assign(**{f"size {letter}": 0.5 for letter in "abcdefg"}, num_labels=2)
+        .to_csv(index=False)
+    ),
     "tags with commas": lambda file, lists: tags(lists, ", ").to_csv(index=False),
     "tags from excel": lambda file, lists: (
         "Labels;\n" + tags(lists, " ").to_csv(index=False, sep=";")
@@ -172,6 +178,11 @@ def test_kaggles_numbered_tags_are_words(path):
     assert_labels(path, {"1e3f": ["2", "13"], "00ab": ["2"], "77c0": ["13", "147"]}, ("2", "13", "147"))
 
 
+def test_a_column_that_is_left_out_is_named(path):
+    tags(LISTS, " ").assign(Usage="Public").to_csv(path, index=False)
+    assert "These columns were left out: “Usage”." in read_benchmark(path)[1]
+
+
 def test_the_reading_is_told_without_any_label():
     _, notices = read_benchmark(INPUTS / "tags-in-one-cell.csv")
     assert "a list of words for each image" in notices[0]
@@ -183,6 +194,7 @@ def test_the_reading_is_told_without_any_label():
     ("content", "cause"),
     [
         ("image,canary,sky\na,0.7,1\nb,0,1\n", "the first in line 2. Give labels, not scores"),
+        ("id,width,canary,sky\na,640,1,0\nb,480,0,1\n", "other numbers than 1 and 0"),
         ("image,tags\n", "no rows below it"),
         ("image,canary,sky\na,0,-1\nb,0,1\n", "0 could mean difficult"),
         ("a,1,0,0\nb,0,1,1\n", "Put the words in a header"),

@@ -45,6 +45,8 @@ def divide(
     known = _earlier_parts(names, own, {})
     was_feedback = np.array([known.get(name, False) for name in names])
     if benchmark.feedback is None:
+        if share is None and not edition and _is_held_back_whole(names, board):
+            usual = 0
         # A share that a form has shown in whole percent is still the same share.
         keep = share is None or bool(own and usual and round(100 * share) == round(100 * usual))
         if wanted := usual if keep else share:
@@ -102,6 +104,13 @@ def _is_scorable(benchmark: Benchmark) -> bool:
 
 def _with_parts() -> QuerySet[TruthVersion]:
     return TruthVersion.objects.filter(feedback_images__gt=0).order_by("-id")
+
+
+def _is_held_back_whole(names: Sequence[str], board: Board) -> bool:
+    """Whether some of the images are in an edition of the dataset that gives no feedback on any."""
+    versions = [each.latest for each in Edition.objects.with_truth().filter(board__dataset=board.dataset_id)]
+    whole = (load_truth(version) for version in versions if version.hidden and not version.feedback_images)
+    return any((places_in(benchmark, names) >= 0).any() for benchmark in whole)
 
 
 def _own_versions(edition: Edition | None) -> list[TruthVersion]:

@@ -144,7 +144,7 @@ def _warnings(benchmark: Benchmark, present: Benchmark | None, hidden: bool) -> 
         return warnings
     if present.hidden != hidden:
         now, then = ("public", "hidden") if hidden else ("hidden", "public")
-        warnings.append(f"This edition's truth is {now} now, and would become {then}.")
+        warnings.append(f"This edition's truth is {now} now, and becomes {then}.")
     pairs = (present.test.names, benchmark.test.names), (present.words, benchmark.words)
     if any(set(old) != set(new) for old, new in pairs):
         warnings.append(

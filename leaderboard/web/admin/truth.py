@@ -59,7 +59,7 @@ class TruthForm(WhyForm):
     feedback = ShareField(
         required=False,
         help_text=f"For hidden labels. {PARTS} Left empty, an edition keeps its parts, and a new one gets "
-        "30, or 0 on a board with reported rows.",
+        "30, or 0 beside reported rows or a hidden edition of the same images that has 0.",
     )
     field_order = ["file", "edition", "public", "feedback"]
 

@@ -18,6 +18,7 @@ from scoring.benchmarks.model import Labels
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.curating import fresh
 from tests.support.making import api_of, browser_of, make_board, make_result, make_user, npy, work_off
+from tests.support.tables import report
 
 BASE = make_benchmark(images=60, words=12, train_images=100, seed=3)
 FEEDBACK = np.arange(60) % 10 < 3
@@ -50,7 +51,7 @@ def read_everything(user, board):
     """Every page, export and answer about the board and the user's uploads, for that user and a visitor."""
     ids = [
         *user.submissions.order_by("created").values_list("pk", flat=True),
-        *board.entries.order_by("pk").values_list("pk", flat=True),
+        *user.entries.order_by("pk").values_list("pk", flat=True),
     ]
     private, waiting = ids[0], board.entries.get(state="waiting").pk
     pages = ["/", "/submit/?board=secret", "/submissions/", "/compare/?board=secret"]
@@ -58,7 +59,8 @@ def read_everything(user, board):
     pages += [f"/boards/secret/files/default/{name}" for name in ("example.csv", "test.csv", "benchmark.zip")]
     for pk in (private, waiting):
         pages += [f"/boards/secret.{kind}?entry={pk}" for kind in ("csv", "json", "tex")]
-        pages += [f"/across.json?board=secret&entry={pk}"]
+        pages += [f"/across{kind}?board=secret&entry={pk}" for kind in ("/", ".json")]
+    pages += [f"/boards/secret/charts/precision-recall.svg?entry={private}&entry={waiting}"]
     pages += [f"/compare/?entry={private}&entry={pk}" for pk in ids[1:]]
     answers = ["/boards/secret", "/submissions", "/entries"]
     answers += [f"/compare?id={private}&id={pk}" for pk in ids[1:]]
@@ -85,9 +87,17 @@ def transcripts(mailoutbox, django_capture_on_commit_callbacks):
             share = 0 if feedback is None else None
             options = {"protocol_key": protocol, "review": True, "quota": 50, "feedback": share}
             board = make_board("secret", benchmark=labelled(held_back_word, feedback), **options)
+            scale = board.protocol.metric(board.protocol.main_metric).scale
+            # Listed rows, among which a held-back figure would show by the place that it takes.
+            for figure in (0.2, 0.5, 0.8):
+                report(board, f"At {figure}", **{board.protocol.main_metric: str(figure * scale)})
             with django_capture_on_commit_callbacks(execute=True):
                 results = [make_result(user, board, npy(file), f"M{n}") for n, file in enumerate(files())]
                 waiting, *others = [entries.publish(result, user, {}) for result in results[1:5]]
+                entries.withdraw(waiting, user)
+                entries.revise(entries.offer_again(waiting, user), user, {"method": "Renamed"})
+                if board.protocol.takes_threshold:
+                    make_result(user, board, npy(files()[1]), threshold=1.5)
                 steps = (Transition.DECLINE, Transition.HIDE, Transition.WITHDRAW)
                 for entry, step in zip(others, steps, strict=True):
                     assert lifecycle.apply(step, [fresh(entry)], curator, "Test")

@@ -67,6 +67,13 @@ def test_another_edition_of_the_same_images_gives_no_feedback_on_what_the_first_
     assert feedback_ids(board, CORRECTED, name="third", feedback=0.1) < drawn
 
 
+def test_a_new_edition_gives_no_feedback_on_the_images_of_one_that_gives_none(board):
+    feedback_ids(board, FIRST, feedback=0)
+    assert feedback_ids(board, CORRECTED, name="second") == set()
+    others = replace(FIRST, test=replace(FIRST.test, names=tuple(f"x{n}" for n in range(100))))
+    assert len(feedback_ids(board, others, name="third")) == 30
+
+
 def test_a_share_of_0_is_kept_until_a_curator_sets_one(board, user):
     assert feedback_ids(board, FIRST, feedback=0) == feedback_ids(board, CORRECTED) == set()
     private = make_result(user, board)

@@ -1,6 +1,8 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -137,6 +139,17 @@ def test_a_nameless_file_at_chance_that_nearly_fits_another_edition_is_asked_abo
     insisted = make_result(user, board, npy(scores[:-1]), edition=other)
     assert "edition is <strong>other" in browser_of(user).get(insisted.get_absolute_url()).text
     assert make_result(user, board, npy(make_scores(load_truth(other.current), skill=3))).edition == other
+
+
+@pytest.mark.parametrize(("hidden", "status"), [(False, "rejected"), (True, "scored")])
+def test_a_file_is_compared_with_another_editions_labels_only_if_they_are_public(user, hidden, status):
+    full = make_benchmark(images=200, words=30, seed=1)
+    shorter = full.test.select(np.arange(200) < 199)
+    # Half of its labels agree, so the file is well above chance there.
+    words = np.where(shorter.rows < 100, shorter.words, (shorter.words + 7) % 30)
+    board = make_board(hidden=False, benchmark=replace(full, test=replace(shorter, words=words)))
+    import_truth(board, "other", full, hidden=hidden, why="Test")
+    assert make_result(user, board, npy(make_scores(full, skill=3)[:-1])).status == status
 
 
 def test_hidden_labels_never_decide_whether_the_edition_is_asked_for(user, hidden):

@@ -34,6 +34,7 @@ def benchmark_from_matrix(protocol: Protocol, truth: Any, scores: Any, ignored: 
         images, words = map(_numbers, truth.shape)
     else:
         images, words = _names(named.index, "image"), _names(named.columns, protocol.label)
+    _require_one_order(scores, images, words, "The scores' DataFrame")
     left_out = None if ignored is None else _ignored_labels(ignored, images, words)
     benchmark = protocol.benchmark_of(words, _labels(truth, "The truth", images, left_out))
     benchmark = _with_ignored(benchmark, left_out, len(words))
@@ -62,8 +63,23 @@ def _ignored_labels(ignored: Any, images: tuple[str, ...], words: tuple[str, ...
             f"{len(images):,} × {len(words):,}."
         )
     if _is_frame(matrix):
+        _require_one_order(matrix, images, words, "`ignored`")
         matrix = matrix.iloc[_order(matrix.index, images), _order(matrix.columns, words)]
     return _labels(matrix, "`ignored`", images)
+
+
+def _require_one_order(value: Any, images: tuple[str, ...], words: tuple[str, ...], what: str) -> None:
+    """Beside shuffled truth, a DataFrame's default numbers could be meant as names or as no names."""
+    if not _is_frame(value):
+        return
+    for noun, axis, official in (("rows", value.index, images), ("columns", value.columns, words)):
+        numbers = _numbers(len(official))
+        if official != numbers and set(official) == set(numbers) and tuple(map(str, axis)) == numbers:
+            raise BenchmarkError(
+                f"{what} numbers its {noun} 0, 1, 2…, and the truth has the same numbers in another order, "
+                "so they could match by number or by position. For the first give .reindex_like(truth), "
+                "and for the second .to_numpy()."
+            )
 
 
 def _order(axis: Any, official: tuple[str, ...]) -> list[int] | slice:
@@ -79,6 +95,8 @@ def _order(axis: Any, official: tuple[str, ...]) -> list[int] | slice:
 
 def _as_matrix(value: Any, what: str) -> Any:
     value = without_torch(value)
+    if np.ma.isMaskedArray(value) and np.ma.is_masked(value):
+        raise BenchmarkError(f"{what} has masked cells. Give its .filled(0), and its .mask as `ignored`.")
     try:
         matrix = value if _is_frame(value) or hasattr(value, "tocoo") else np.asarray(value)
     except ValueError:

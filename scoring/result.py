@@ -41,6 +41,7 @@ class Result:
     @cached_property
     def units(self) -> dict[str, NDArray[Any]]:
         """The statistics to store: small arrays from which the metrics, intervals and paired tests follow."""
+        self._require_same_scores()
         return self._measured.statistics | self._measured.resampling_statistics()
 
     @property
@@ -56,6 +57,7 @@ class Result:
     @cached_property
     def assigned(self) -> dict[str, list[str]]:
         """Each test image's assigned words, or categories, best first."""
+        self._require_same_scores()
         pairs, images, names = self._given.pairs(), self._catalog.images, self._catalog.columns
         pairs = pairs.where(np.lexsort((pairs.columns, -pairs.values, pairs.rows)))
         words = [names[column] for column in pairs.columns.tolist()]
@@ -87,6 +89,10 @@ class Result:
     @cached_property
     def _curve(self) -> dict[int, tuple[Floats, Floats]]:
         return {} if self._measured.ranking is None else precision_and_recall_at(self._measured.ranking)
+
+    def _require_same_scores(self) -> None:
+        if self._measured.require_same_scores:
+            self._measured.require_same_scores()
 
     def _by_word(self, columns: dict[str, Any]) -> "DataFrame":
         import pandas as pd

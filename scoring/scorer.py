@@ -9,7 +9,7 @@ from .benchmarks.model import WHOLE, Benchmark
 from .errors import BenchmarkError, PredictionError
 from .metrics.chance import within_chance
 from .predictions import Predictions
-from .protocols import Assignment, Protocol, protocol_for, protocol_named
+from .protocols import PROTOCOLS, Assignment, Protocol, protocol_for, protocol_named
 from .reading import read_predictions
 from .result import Result
 
@@ -36,6 +36,8 @@ def score(
 
     Raises PredictionError or BenchmarkError, with every cause and its cure, for what cannot be scored.
     """
+    if isinstance(source, Benchmark):
+        raise BenchmarkError("The benchmark comes first, and the scores second.")
     source = arrays.without_torch(source)
     if not isinstance(benchmark, Benchmark):
         benchmark = arrays.benchmark_from_matrix(protocol_named(protocol), benchmark, source, ignored)
@@ -87,7 +89,10 @@ def valid_threshold(protocol: Protocol, threshold: float | None) -> float | None
     if threshold is None:
         return None
     if not protocol.takes_threshold:
-        raise PredictionError(f"The {protocol.key} protocol takes no threshold: leave it out.")
+        others = " and ".join(key for key, other in PROTOCOLS.items() if other.takes_threshold)
+        raise PredictionError(
+            f"The {protocol.key} protocol takes no threshold, unlike {others}: leave it out."
+        )
     try:
         number = float(threshold)
     except (TypeError, ValueError, OverflowError):

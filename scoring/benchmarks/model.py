@@ -82,6 +82,9 @@ class Benchmark:
     protocol: str | None = None
     """The key of the protocol that it is scored by, unless another is asked for."""
 
+    def __repr__(self) -> str:
+        return f"<Benchmark of {len(self.test.names):,} test images and {len(self.words):,} words>"
+
     @cached_property
     def relevant(self) -> Labels:
         """The test labels that count: those that are not ignored."""

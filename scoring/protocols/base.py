@@ -38,6 +38,8 @@ class Measurement:
     ranking: Ranking | None = None
     resampling_statistics: Callable[[], dict[str, NDArray[Any]]] = dict
     """Computes what else intervals and the paired test need, if that would delay the score."""
+    require_same_scores: Callable[[], None] | None = None
+    """Raises ValueError if the caller has since overwritten scores that the result still needs."""
 
 
 @dataclass(frozen=True)

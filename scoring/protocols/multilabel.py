@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from ..benchmarks.model import Benchmark
 from ..metrics import jackknife
 from ..metrics.family import Family, Floats, Statistics, harmonic_mean, ratio
+from ..metrics.ranking import Ranking
 from ..metrics.selection import Selection, select_at_least
 from ..predictions import Kind, Pairs, Predictions, Scores
 from .base import Assignment, Measurement
@@ -109,8 +111,13 @@ class Multilabel(WordProtocol):
         if predictions.kind is not Kind.SETS:
             selections[TOP_SUFFIX] = assignment.given.best(TOP)
             measured.statistics.update(count_words(benchmark, selections[TOP_SUFFIX], TOP_SUFFIX))
-        influences = partial(_influences, benchmark, predictions.scores, selections, measured)
-        return Measurement(measured.statistics, measured.ranking, influences)
+        return replace(
+            measured,
+            resampling_statistics=partial(_influences, benchmark, predictions.scores, selections, measured),
+            require_same_scores=partial(
+                _require_same_scores, benchmark, predictions.scores, measured.ranking
+            ),
+        )
 
     def _values(self, statistics: Statistics) -> Mapping[str, Floats]:
         return {key: value for values in _values_by_family(statistics) for key, value in values.items()}
@@ -159,6 +166,14 @@ def _counted_metrics(suffix: str, words: int, *sums: Floats) -> dict[str, Floats
     return {key + suffix: value for key, value in zip(COUNTED_METRICS, values, strict=True)}
 
 
+def _require_same_scores(benchmark: Benchmark, scores: Scores, ranking: Ranking | None) -> None:
+    if ranking and not np.array_equal(scores[benchmark.relevant_by_word.cells], ranking.relevant_scores):
+        raise ValueError(
+            "The array of scores was changed after it was scored. Ask for the intervals and the assigned "
+            "words before you reuse it, or score a copy."
+        )
+
+
 def _influences(
     benchmark: Benchmark, scores: Scores, selections: dict[str, Selection], measured: Measurement
 ) -> dict[str, NDArray[Any]]:
@@ -171,11 +186,6 @@ def _influences(
         sums = jackknife.word_sums_without_each_image(given, assigned, correct, relevant, ignored)
         without_each_image |= _counted_metrics(suffix, len(relevant.columns), *sums)
     if ranking is not None:
-        if not np.array_equal(scores[relevant.cells], ranking.relevant_scores):
-            raise ValueError(
-                "The array of scores was changed after it was scored. Ask for the intervals before you reuse "
-                "it, or score a copy."
-            )
         without_each_image["map"] = jackknife.map_without_each_image(scores, ranking, relevant, ignored)
     return {INFLUENCE + key: it for key, it in jackknife.influences(without_each_image).items()}
 

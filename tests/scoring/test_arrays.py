@@ -61,6 +61,36 @@ def test_a_validation_split_keeps_its_row_numbers_as_names():
         assert scoring.score(truth, source).metrics == expected
 
 
+@pytest.mark.parametrize("axis", ["index", "columns"])
+def test_default_numbers_beside_shuffled_truth_have_two_readings_and_are_refused(axis):
+    truth = pd.DataFrame(TRUTH).sample(frac=1, random_state=1, axis=axis)
+    scores, ignored = pd.DataFrame(SCORES), pd.DataFrame(IGNORED)
+    cure = "by number or by position.*reindex_like"
+    with pytest.raises(scoring.BenchmarkError, match=cure):
+        scoring.score(truth, scores)
+    with pytest.raises(scoring.BenchmarkError, match=cure):
+        scoring.score(truth, scores.reindex_like(truth), ignored=ignored)
+    result = scoring.score(truth, scores.reindex_like(truth), ignored=ignored.reindex_like(truth))
+    assert result.metrics == pytest.approx(scoring.score(TRUTH, SCORES, ignored=IGNORED).metrics)
+
+
+def test_a_benchmark_in_second_place_is_refused():
+    with pytest.raises(scoring.BenchmarkError, match="benchmark comes first"):
+        scoring.score(TRUTH, BENCHMARK)
+
+
+def test_assigned_words_are_not_ordered_by_scores_that_were_overwritten():
+    scores = SCORES.copy()
+    result = scoring.score(TRUTH, scores, "multilabel")
+    scores *= -1
+    with pytest.raises(ValueError, match="changed after it was scored"):
+        _ = result.assigned
+
+
+def test_a_benchmark_prints_as_one_line_without_its_labels():
+    assert repr(BENCHMARK) == "<Benchmark of 70 test images and 12 words>"
+
+
 def test_nameless_truth_takes_the_names_of_the_scores():
     assert scoring.score(TRUTH, frame(SCORES)).per_word.equals(scoring.score(BENCHMARK, SCORES).per_word)
 
@@ -94,6 +124,7 @@ def test_an_ignored_pair_may_hold_anything():
         (SCORES, {}, "truth comes first"),
         (np.where(IGNORED, -1, TRUTH), {}, "has -1 at .* go in `ignored`"),
         (np.where(IGNORED, np.nan, TRUTH), {}, "has nan at"),
+        (np.ma.array(TRUTH, mask=IGNORED), {}, "masked cells"),
         (TRUTH.argmax(axis=1), {}, r"shape \(70,\).*one-hot"),
         ("corel5k-inria", {}, "call scoring.load_benchmark first"),
         ([[1, 0], [1]], {}, "different lengths"),

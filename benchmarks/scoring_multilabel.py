@@ -3,7 +3,8 @@
 python -m benchmarks.scoring_multilabel [BENCHMARK ...]
 
 A benchmark is a name or a folder. The labels are real and the scores made up. torchmetrics is timed if it is
-installed. The peers are spared the work of ignoring pairs.
+installed. The peers are spared the work of ignoring pairs, and are given the truth as a matrix. The scorer
+is given a loaded benchmark; the second table has its time from a matrix.
 """
 
 import importlib.util
@@ -25,7 +26,7 @@ from scoring.uncertainty import paired_test
 from .scoring_peers import Scores, Truth, best_few, truth_matrix
 from .timing import best_time, duration, print_setting, print_table
 
-BENCHMARKS = ("voc2007", "coco2014", "openimages-common")
+BENCHMARKS = ("voc2007", "coco2014", "openimages-common", "openimages-rare")
 THRESHOLD = 0.5
 Peer = Callable[[Truth, Scores], list[float]]
 

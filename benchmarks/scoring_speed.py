@@ -15,7 +15,13 @@ from scoring.uncertainty import intervals, paired_test
 from .scoring_peers import prepare_trec_eval, truth_matrix, with_numpy, with_scikit_learn
 from .timing import best_time, duration, print_setting, print_table
 
-SIZES = {"corel5k": (500, 260), "corel30k": (3_170, 950), "psu": (35_817, 442), "psu-x10": (358_170, 442)}
+SIZES = {
+    "corel5k": (500, 260),
+    "iaprtc12": (1_962, 291),
+    "corel30k": (3_170, 950),
+    "psu": (35_817, 442),
+    "psu-x10": (358_170, 442),
+}
 PSU_CATEGORIES = 600
 # pytrec_eval's dictionaries take over 100 bytes a score.
 TREC_EVAL_CELLS = 20_000_000

@@ -57,7 +57,7 @@ def _read(source: Source) -> tuple[Benchmark, tuple[str, ...]]:
     if named := public.named(source):
         return named.load(), ()
     if not (path := Path(source)).exists():
-        close = difflib.get_close_matches(path.name, public.PUBLIC_BENCHMARKS, n=2)
+        close = difflib.get_close_matches(path.name.lower(), public.PUBLIC_BENCHMARKS, n=2)
         raise BenchmarkError(
             f"There is no benchmark folder or file called {path.name}. "
             + (f"Did you mean {' or '.join(close)}? " if close else "")

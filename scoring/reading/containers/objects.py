@@ -47,7 +47,7 @@ def from_object(source: Any, expected: Expected) -> Table:
     if type(source).__module__.startswith("pandas"):
         return from_frame(source.to_frame() if source.ndim == 1 else source, expected)
     if isinstance(source, Mapping | list | tuple) and not hasattr(source, "toarray"):
-        return from_nested(source, expected)
+        return replace(from_nested(source, expected), images_first=True)
     if np.ma.is_masked(source):
         raise InputError("The array has masked cells. Fill them: array.filled(-numpy.inf).")
     array = source if hasattr(source, "toarray") else np.asarray(source)

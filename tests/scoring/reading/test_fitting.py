@@ -81,6 +81,7 @@ def test_a_square_file_needs_names_but_an_array_has_images_for_rows(path):
     np.savetxt(path, SCORES[:26])
     assert "square" in refusal(path, catalog)
     assert "square" in assert_scores(SCORES[:26], catalog, SCORES[:26]).notices[1]
+    assert_scores(SCORES[:26].tolist(), catalog, SCORES[:26])
     frame_of(catalog, SCORES[:26]).T.to_csv(path)
     assert_scores(path, catalog, SCORES[:26])
 

@@ -236,6 +236,7 @@ def test_ignored_pairs_and_parts_are_read(tmp_path):
 
 def test_an_unknown_name_suggests_a_public_benchmark():
     assert "Did you mean voc2007?" in refusal("voc207")
+    assert "Did you mean voc2007?" in refusal("VOC2007")
 
 
 @needs_shared

@@ -65,6 +65,8 @@ def build_parser() -> ArgumentParser:
     fetch = commands.add_parser("fetch", help=summary, description=f"{summary.capitalize()}.")
     fetch.add_argument("names", nargs="*", metavar="NAME", help="by default, all of them")
     fetch.add_argument("--from", dest="source", type=Path, metavar="DIR", help="use files already at hand")
-    fetch.add_argument("--mirror", metavar="URL", help="a server to use in place of GitHub's; or set ANNOSCORE_MIRROR")
+    fetch.add_argument(
+        "--mirror", metavar="URL", help="a server to use in place of GitHub's; or set ANNOSCORE_MIRROR"
+    )
     fetch.add_argument("--list", action="store_true", help="print each file's place in DIR and its address")
     return parser

@@ -10,7 +10,7 @@ from scoring.reading.limits import max_file_bytes
 
 from .audit import recorded_history
 from .challenges import ChallengeSettings
-from .fields import validate_link
+from .validators import validate_link
 
 DEFAULT_EDITION = "default"
 

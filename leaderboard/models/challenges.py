@@ -1,4 +1,4 @@
-"""A challenge is a board with a closing time. `services.challenge_tables` says how one runs."""
+"""A challenge is a board with a closing time. `services.challenges.standings` says how one runs."""
 
 from datetime import timedelta
 from typing import Any

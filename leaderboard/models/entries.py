@@ -12,9 +12,9 @@ from simple_history.manager import HistoricalQuerySet
 from .accounts import User
 from .audit import Record, recorded_history
 from .boards import Board, Edition
-from .fields import validate_link
 from .references import Reference
 from .submissions import Evaluation, Part, Submission
+from .validators import validate_link
 
 SETUP = ("features", "input_size", "pretraining")
 DESCRIPTIVE = ("authors", "ref", "src", "description", "code_url", "outside_data", *SETUP)

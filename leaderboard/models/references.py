@@ -7,7 +7,7 @@ from django.db import models
 
 from .accounts import User
 from .audit import recorded_history
-from .fields import validate_link
+from .validators import validate_link
 
 validate_key = RegexValidator(
     r"^[A-Za-z0-9][\w:.-]*\Z", "Use letters, digits and : . _ - only.", flags=re.ASCII

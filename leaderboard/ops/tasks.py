@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from leaderboard.celery import app
 from leaderboard.core.background import wake
 from leaderboard.models import Job
-from leaderboard.services import challenge_tables
+from leaderboard.services.challenges import standings
 from leaderboard.services.queue import evaluation, jobs, leases, presence, rescoring, tasks
 
 from . import housekeeping
@@ -50,7 +50,7 @@ def _score(job: Job) -> None:
     if job.rescore_truth:
         rescoring.catch_up()
     elif job.submission.board.is_running:
-        challenge_tables.catch_up()
+        standings.catch_up()
 
 
 @app.task
@@ -60,7 +60,7 @@ def sweep() -> None:
     leases.release_abandoned()
     _wake_if_needed()
     rescoring.catch_up()
-    challenge_tables.catch_up()
+    standings.catch_up()
 
 
 @app.task

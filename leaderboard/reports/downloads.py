@@ -20,8 +20,8 @@ from django.http import Http404
 from leaderboard.core.pool import give_back_connection
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition
-from leaderboard.services.truth import is_being_hidden
-from leaderboard.services.truth_leaks import without_test_images_in_train
+from leaderboard.services.truth.editions import is_being_hidden
+from leaderboard.services.truth.leaks import without_test_images_in_train
 from scoring.benchmarks.stored import all_files, public_files
 from scoring.synthetic import make_scores
 

@@ -17,12 +17,12 @@ from django.utils.functional import cached_property
 from leaderboard.core.errors import Refusal
 from leaderboard.core.projection import public_entries
 from leaderboard.models import Board, Entry, Placing, Submission
-from leaderboard.services.challenges import in_words
+from leaderboard.services.challenges.participants import in_words
 from leaderboard.services.lifecycle import SET_ASIDE, Transition
 from scoring.protocols import Metric
 
 from .exports.citation import Citation
-from .exports.layout import Layout
+from .exports.options import Options
 from .exports.sheet import BoardRows, Sheet, TextColumn
 from .tables.columns import filled_metrics
 from .tables.query import TableQuery, as_of_text
@@ -169,7 +169,7 @@ class Ranking:
         address = f"{settings.SITE_URL}{reverse('ranking', args=[self.board.slug])}?{self.parameters}"
         return Citation(f"{self.board.slug}-ranking", self.title, self.moment, address)
 
-    def sheet(self, layout: Layout, *, contacts: bool = False) -> Sheet:
+    def sheet(self, options: Options, *, contacts: bool = False) -> Sheet:
         """For the exports. `contacts` adds each final upload's time and its owner's address, for curators."""
         columns = [
             TextColumn("participant", "Participant", [row.authors for row in self.rows]),
@@ -183,7 +183,7 @@ class Ranking:
             self.title,
             [BoardRows(self.board, self.board.title, self.rows)],
             self.citation,
-            layout,
+            options,
             extra_columns=[column for column in columns if any(column.values)],
             remarks=[*filter(None, [self.how_ranked, self.leaders]), *verdicts],
         )

@@ -13,7 +13,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.core.storage import StorageUnavailable, reaching_storage
 from leaderboard.models import Entry, Job, User
 
-from . import entries
+from .entries import owners
 from .lifecycle import Transition, apply
 
 State = Entry.State
@@ -38,7 +38,7 @@ def delete_account(user: User, confirmation: str, *, withdraw: bool) -> None:
             entry.refresh_from_db()
             stays = _stays(entry, withdraw)
             if not stays and apply(Transition.WITHDRAW, [entry], user, WHY):
-                entries.release_merged(entry, user)
+                owners.release_merged(entry, user)
             _forget_owner(entry)
             if not stays:
                 _delete(entry)

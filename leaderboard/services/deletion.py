@@ -4,7 +4,7 @@ from leaderboard.core.audit import changing_tables, remove
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Dataset, Entry, Reference, User
 
-from .references import use_of
+from .literature.references import use_of
 
 
 def obstacle_to_deleting(thing: Board | Dataset | Reference) -> str:

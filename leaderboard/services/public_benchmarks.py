@@ -10,8 +10,8 @@ from leaderboard.models.boards import DEFAULT_EDITION
 from scoring.benchmarks.public import PUBLIC_BENCHMARKS, default_origin
 from scoring.errors import DownloadError
 
-from . import truth
 from .literature.seed import published_board
+from .truth import editions
 
 # A benchmark that is not named here is the default edition of the board with its name.
 EDITIONS = {
@@ -33,7 +33,7 @@ class Place:
 
     @property
     def is_filled(self) -> bool:
-        return self.board is not None and truth.find_edition(self.board, self.edition_name) is not None
+        return self.board is not None and editions.find_edition(self.board, self.edition_name) is not None
 
     @property
     def title(self) -> str:
@@ -57,9 +57,9 @@ def fetch(place: Place, folder: Path | None, origin: str, by: User | None = None
     if place.is_filled:
         return f"{place.board.slug}, edition {place.edition_name}: already here."
     benchmark, why = PUBLIC_BENCHMARKS[place.name].fetch(folder, origin), "Fetched from its public source"
-    prepared = truth.prepare(place.board, place.edition_name, benchmark, hidden=False)
+    prepared = editions.prepare(place.board, place.edition_name, benchmark, hidden=False)
     # Nor do they replace labels that a curator has uploaded during the download.
-    return truth.describe(truth.apply(place.board, replace(prepared, replaces=None), by, why))
+    return editions.describe(editions.apply(place.board, replace(prepared, replaces=None), by, why))
 
 
 @background()

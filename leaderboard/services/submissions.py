@@ -16,8 +16,8 @@ from leaderboard.core.storage import StorageUnavailable, reaching_storage
 from leaderboard.models import Board, Edition, Submission, User
 from leaderboard.services.queue.jobs import enqueue
 
-from . import challenges
 from .accounts import require_verified_email
+from .challenges import participants
 from .quota import require_slot
 from .uploads import HashedUpload
 
@@ -62,7 +62,7 @@ def submit(
         with transaction.atomic():
             _lock(user, board, editions)
             if not (earlier := _earlier_or_slot(user, submission, editions)):
-                challenges.admit(submission, user)
+                participants.admit(submission, user)
                 submission.save(force_insert=True)
                 enqueue(submission)
     except Exception as error:
@@ -81,7 +81,7 @@ def _lock(user: User, board: Board, editions: list[Edition]) -> None:
     """Until the commit, the account and its quota stay as they are, and so do the board and editions."""
     if not User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
         raise Refusal("This account has been deleted.", "unauthenticated", 401)
-    challenges.locked(board)
+    participants.locked(board)
     wanted = Edition.objects.filter(pk__in=[edition.pk for edition in editions], is_open=True)
     if not list(wanted.select_for_update(no_key=True)):
         raise Refusal(f"That edition of {board} takes no uploads. The curators have closed it.", "closed")
@@ -95,7 +95,7 @@ def _discard(submission: Submission) -> None:
 
 def _earlier_or_slot(user: User, new: Submission, editions: list[Edition]) -> Submission | None:
     same = (
-        challenges.repeatable_uploads(user, new.board)
+        participants.repeatable_uploads(user, new.board)
         .filter(
             Q(edition__in=editions) | Q(edition=new.edition),
             sha256=new.sha256,
@@ -106,7 +106,7 @@ def _earlier_or_slot(user: User, new: Submission, editions: list[Edition]) -> Su
     )
     if (earlier := same.first()) and _means_the_same(earlier):
         return earlier
-    challenges.require_admission(user, new.board, timezone.now())
+    participants.require_admission(user, new.board, timezone.now())
     require_slot(user, new.board, timezone.now())
     return None
 

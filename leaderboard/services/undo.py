@@ -14,11 +14,11 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Board, Dataset, Edition, Entry, Reference, User
 from leaderboard.models.entries import OWNERS_TEXT, SHOWN_ANONYMOUSLY, EntryQuerySet
 
-from .challenges import save_board
+from .challenges.participants import save_board
 from .deletion import obstacle_to_deleting
 from .lifecycle import Transition, apply
 from .literature.duplicates import KnownResults
-from .references import edit_reference
+from .literature.references import edit_reference
 
 State = Entry.State
 DELETABLE = (Board, Dataset, Reference)

@@ -6,7 +6,7 @@ import numpy as np
 from django.utils import timezone
 
 from leaderboard.core.truth_store import load_truth
-from leaderboard.services import challenge_tables, challenges
+from leaderboard.services.challenges import participants, standings
 from scoring.synthetic import make_benchmark, make_scores
 
 from .making import make_board, make_result, npy
@@ -30,12 +30,12 @@ def enter(user, board, method, skill=1.0, *, on_feedback=None, seed=1):
 
 
 def pass_closing_time(board):
-    challenges.save_board(board, None, "Time passes", closes=timezone.now())
+    participants.save_board(board, None, "Time passes", closes=timezone.now())
 
 
 def close(board):
     pass_closing_time(board)
-    challenge_tables.catch_up()
+    standings.catch_up()
     board.refresh_from_db()
 
 

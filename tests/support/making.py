@@ -12,10 +12,12 @@ from django.test import Client
 from leaderboard.core.audit import change
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Dataset, User
-from leaderboard.services import challenge_tables, entries, submissions
+from leaderboard.services import submissions
 from leaderboard.services.accounts import create_token, curators_group
+from leaderboard.services.challenges import standings
+from leaderboard.services.entries import owners
 from leaderboard.services.queue import evaluation, jobs, rescoring
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark, make_scores
 
 _numbers = itertools.count(1)
@@ -75,7 +77,7 @@ def work_off():
     while job := jobs.claim("test"):
         evaluation.run(job)
         rescoring.catch_up()
-    challenge_tables.catch_up()
+    standings.catch_up()
 
 
 def make_result(user, board, content=None, method="My method", skill=1.0, edition=None, threshold=None):
@@ -88,4 +90,4 @@ def make_result(user, board, content=None, method="My method", skill=1.0, editio
 
 
 def make_entry(user, board, method="My method", skill=1.0, **details):
-    return entries.publish(make_result(user, board, method=method, skill=skill), user, details)
+    return owners.publish(make_result(user, board, method=method, skill=skill), user, details)

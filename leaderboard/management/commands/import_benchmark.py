@@ -10,7 +10,8 @@ from leaderboard.core.audit import change, recording
 from leaderboard.management.site_command import SiteCommand
 from leaderboard.models import Board, Dataset
 from leaderboard.models.boards import DEFAULT_EDITION
-from leaderboard.services import challenges, truth, truth_previews
+from leaderboard.services.challenges import participants
+from leaderboard.services.truth import editions, previews
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
 from scoring.protocols import PROTOCOLS, likely_protocol
@@ -68,29 +69,29 @@ class Command(SiteCommand):
     def run(self, **options: Any) -> None:
         benchmark, how_read = read_benchmark(options["path"])
         board = _board(options["board"], options["protocol"], benchmark)
-        editions = [edition.name for edition in board.ready_editions] if board.pk else []
-        if not options["edition"] and editions and DEFAULT_EDITION not in editions:
+        names = [edition.name for edition in board.ready_editions] if board.pk else []
+        if not options["edition"] and names and DEFAULT_EDITION not in names:
             raise CommandError(
-                f"Say with --edition whether this replaces {' or '.join(editions)}, or is a new one."
+                f"Say with --edition whether this replaces {' or '.join(names)}, or is a new one."
             )
         name, hidden = options["edition"] or DEFAULT_EDITION, options["truth"] == "hidden"
-        preview = truth_previews.preview(
+        preview = previews.preview(
             board, name, benchmark, how_read, hidden=hidden, feedback=options["feedback"]
         )
         with recording("Imported a benchmark", None, WHY):
             if not board.pk:
                 dataset = Dataset.objects.filter(name__iexact=board.title).first()
                 change(board, None, WHY, dataset=dataset or change(Dataset(name=board.title), None, WHY))
-            turns_review_on = truth.turns_review_on(board, preview.prepared)
-            edition = truth.apply(board, preview.prepared, None, WHY)
+            turns_review_on = editions.turns_review_on(board, preview.prepared)
+            edition = editions.apply(board, preview.prepared, None, WHY)
             if options["closes"]:
                 _set_closing_time(board, options["closes"])
         per_image = len(benchmark.relevant.words) / len(benchmark.test.names)
         evaluated = len(benchmark.evaluated_words)
         counts = f"An image has {per_image:.2f} labels on average, and {evaluated:,} words are evaluated."
-        self.stdout.write("\n".join([truth.describe(edition), *how_read, counts, *preview.warnings]))
+        self.stdout.write("\n".join([editions.describe(edition), *how_read, counts, *preview.warnings]))
         if options["closes"]:
-            self.stdout.write(f"It is a challenge that closes at {challenges.in_words(options['closes'])}.")
+            self.stdout.write(f"It is a challenge that closes at {participants.in_words(options['closes'])}.")
         if turns_review_on:
             self.stdout.write("Review is on: a row is listed once a curator has approved it.")
 
@@ -102,7 +103,7 @@ def _set_closing_time(board: Board, closes: datetime) -> None:
         board.clean()
     except ValidationError as error:
         raise CommandError(f"--closes: {' '.join(error.messages)}") from error
-    challenges.save_board(board, None, WHY, closes=closes)
+    participants.save_board(board, None, WHY, closes=closes)
 
 
 def _board(name: str, protocol: str | None, benchmark: Benchmark) -> Board:

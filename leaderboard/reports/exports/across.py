@@ -26,7 +26,7 @@ from leaderboard.reports.tables.selection import (
 )
 
 from .citation import cite_view
-from .layout import read_layout
+from .options import read_options
 from .sheet import BoardRows, Sheet
 
 LONGEST_NAME = 100
@@ -148,5 +148,5 @@ def across_sheet(queries: list[TableQuery], methods: Sequence[RowsOfMethod], par
         BoardRows(query.board_then, query.title, [rows[place] for rows in methods], query.shows_editions)
         for place, query in enumerate(queries)
     ]
-    layout = read_layout(parameters, queries[0].board.protocol)
-    return Sheet(citation.name, citation.title, boards, citation, layout)
+    options = read_options(parameters, queries[0].board.protocol)
+    return Sheet(citation.name, citation.title, boards, citation, options)

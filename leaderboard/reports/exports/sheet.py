@@ -15,7 +15,7 @@ from leaderboard.reports.tables.selection import chosen_rows, parse_ids
 from scoring.protocols import Metric, Protocol
 
 from .citation import Citation, cite_table
-from .layout import Layout
+from .options import Options
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Sheet:
     """Begins the caption, as in “Results on Corel5k”."""
     boards: Sequence[BoardRows]
     citation: Citation
-    layout: Layout = field(default_factory=Layout)
+    options: Options = field(default_factory=Options)
     extra_columns: Sequence[TextColumn] = ()
     """They stand after the method and its set-up."""
     remarks: Sequence[str] = ()
@@ -130,7 +130,7 @@ class Sheet:
     @cached_property
     def board_metrics(self) -> list[tuple[BoardRows, list[Metric]]]:
         """Each board with the chosen metrics, or else with those that its rows fill."""
-        chosen = [self.protocol.metric(key) for key in self.layout.columns if key not in SETUP]
+        chosen = [self.protocol.metric(key) for key in self.options.columns if key not in SETUP]
         return [(board, chosen or self._filled(board.present)) for board in self.boards]
 
     def _filled(self, rows: list[Row]) -> list[Metric]:
@@ -144,7 +144,7 @@ class Sheet:
     @cached_property
     def text_columns(self) -> list[TextColumn]:
         """The set-up that was chosen or that any row fills, then the extra columns."""
-        setup = [key for key in self.layout.columns or filled_setup(self.rows) if key in SETUP]
+        setup = [key for key in self.options.columns or filled_setup(self.rows) if key in SETUP]
         columns = [TextColumn(key, SETUP[key], [_setup(it, key) for it in self._results]) for key in setup]
         return [*columns, *self.extra_columns]
 
@@ -163,7 +163,7 @@ class Sheet:
                 results,
                 [column.values[number] for column in self.text_columns],
                 [
-                    self.layout.rescaled(cell)
+                    self.options.rescaled(cell)
                     for board, metrics in self.board_metrics
                     for cell in board.cells(board.rows[number], metrics)
                 ],
@@ -174,7 +174,7 @@ class Sheet:
     def with_every_column(self) -> "Sheet":
         """For programs, which expect the same columns whatever the rows fill, unless they chose some."""
         every = (*SETUP, *(metric.key for metric in self.protocol.metrics))
-        return replace(self, layout=replace(self.layout, columns=self.layout.columns or every))
+        return replace(self, options=replace(self.options, columns=self.options.columns or every))
 
 
 def _setup(results: list[tuple[BoardRows, Row]], key: str) -> str:
@@ -183,10 +183,10 @@ def _setup(results: list[tuple[BoardRows, Row]], key: str) -> str:
     return " / ".join(text or "not stated" for text in texts) if any(texts) else ""
 
 
-def board_sheet(query: TableQuery, chosen: list[str], layout: Layout) -> Sheet:
+def board_sheet(query: TableQuery, chosen: list[str], options: Options) -> Sheet:
     """All pages of a view, or the chosen rows followed by any of the viewer's own results that are chosen."""
     ids = parse_ids(chosen)
     [rows] = chosen_rows([query], ids)
     boards = [BoardRows(query.board_then, query.title, rows, query.shows_editions)]
     citation = cite_table(query, filtered=not ids)
-    return Sheet(query.board.slug, citation.title, boards, citation, layout)
+    return Sheet(query.board.slug, citation.title, boards, citation, options)

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from leaderboard.core.projection import citations
 from leaderboard.models import Board, Dataset, Edition, Reference
 from leaderboard.reports.tables.snapshot import PRESENT
-from leaderboard.services.challenges import in_words
+from leaderboard.services.challenges.participants import in_words
 
 BOARD_TEXT = ("description", "dataset_id", "caveat", "images_url", "labels_url")
 

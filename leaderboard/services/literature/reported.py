@@ -13,12 +13,12 @@ from leaderboard.core.audit import recording
 from leaderboard.models import Board, Entry, Reference, User
 from leaderboard.models.entries import SETUP
 from leaderboard.services.lifecycle import DECLINED, HIDDEN, RETRACTED, WITHDRAWN, Transition, apply
-from leaderboard.services.references import known_keys, resolve_keys
 from scoring.protocols import PROTOCOLS
 from scoring.reading.containers.lines import open_text
 
 from .duplicates import KnownResults
 from .figures import MISSING, figures_in_words, read_figures
+from .references import known_keys, resolve_keys
 
 REQUIRED = ("board", "method", "src")
 TEXT = ("method", "ref", "src", *SETUP, "note", "description", "code_url")

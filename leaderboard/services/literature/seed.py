@@ -15,13 +15,13 @@ from leaderboard.core.audit import change, first_time, recording
 from leaderboard.models import Board, Dataset, Entry, Reference
 from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.services.lifecycle import Transition, apply
-from leaderboard.services.references import free_key
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.benchmarks.model import Benchmark
 from scoring.synthetic import make_benchmark
 
 from .bibtex import parse_bibtex
 from .duplicates import KnownResults
+from .references import free_key
 from .reported import reported_entry
 
 PUBLISHED = Path(__file__).parent / "published"

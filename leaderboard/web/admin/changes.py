@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Action
-from leaderboard.reports import audit_log
+from leaderboard.reports.history import audit_log
 from leaderboard.services import undo
 from leaderboard.web.requests import SignedInRequest
 

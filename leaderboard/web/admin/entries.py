@@ -9,7 +9,8 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Board, Entry, User
 from leaderboard.models.entries import SETUP
 from leaderboard.reports.tables.rows import result_cells
-from leaderboard.services import curation, undo
+from leaderboard.services import undo
+from leaderboard.services.entries import curation
 from leaderboard.services.lifecycle import Transition, apply
 from leaderboard.services.literature.figures import how_to_type
 

@@ -12,8 +12,8 @@ from django.shortcuts import redirect
 from leaderboard.models import Reference
 from leaderboard.services.literature import reported
 from leaderboard.services.literature.bibtex import parse_bibtex, problems_of
+from leaderboard.services.literature.references import add_references, content_of
 from leaderboard.services.literature.reported import COLUMNS, MOST_BYTES
-from leaderboard.services.references import add_references, content_of
 from leaderboard.web.forms.papers import bibtex_field
 from leaderboard.web.requests import SignedInRequest
 

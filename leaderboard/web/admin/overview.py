@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import Count
 
 from leaderboard.models import Board, Edition, Entry
+from leaderboard.services.entries.review import awaiting_review
+from leaderboard.services.literature.references import duplicated
 from leaderboard.services.queue import rescoring
-from leaderboard.services.references import duplicated
-from leaderboard.services.review import awaiting_review
 
 
 def to_do() -> dict[str, Any]:

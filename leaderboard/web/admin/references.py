@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from leaderboard.models import Reference
-from leaderboard.reports.differences import paper_in_words
-from leaderboard.services import references
+from leaderboard.reports.history.differences import paper_in_words
+from leaderboard.services.literature import references
 from leaderboard.services.literature.authors import author_lines
 from leaderboard.services.literature.bibtex import bare_doi
 

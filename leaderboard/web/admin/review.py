@@ -13,9 +13,9 @@ from leaderboard.core.audit import values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Evaluation
 from leaderboard.models.entries import DESCRIPTIVE
-from leaderboard.reports.differences import Difference, differences
+from leaderboard.reports.history.differences import Difference, differences
 from leaderboard.reports.tables.rows import result_cells, rows_by_id
-from leaderboard.services import review
+from leaderboard.services.entries import review
 from leaderboard.web.requests import SignedInRequest
 
 from .confirmation import page

@@ -17,9 +17,9 @@ from django.urls import reverse
 
 from leaderboard.models import Board, Edition, Task, TruthVersion
 from leaderboard.models.boards import DEFAULT_EDITION
-from leaderboard.services import truth, truth_previews
 from leaderboard.services.queue import rescoring
-from leaderboard.services.truth_parts import usual_share
+from leaderboard.services.truth import editions, previews
+from leaderboard.services.truth.parts import usual_share
 from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.requests import SignedInRequest
 from scoring.reading.limits import MAX_LABEL_FILE_BYTES
@@ -79,23 +79,23 @@ def _card(edition: Edition) -> dict[str, object]:
         "awaited": edition.next_truth and rescoring.awaited_uploads(edition).count(),
         "rescore_errors": edition.submissions.exclude(rescore_error="").count(),
         "label_sets": list(by_labels.values()),
-        "removable": not truth.is_used(edition),
+        "removable": not editions.is_used(edition),
         "records": edition.history.select_related("history_user").exclude(history_type="+")[:20],
     }
 
 
 def board_truth(request: SignedInRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
-    editions = board.ready_editions
-    initial = {"edition": editions[0].name if editions else DEFAULT_EDITION}
+    ready = board.ready_editions
+    initial = {"edition": ready[0].name if ready else DEFAULT_EDITION}
     form = TruthForm(request.POST or None, request.FILES or None, initial=initial)
 
     def start(public: bool, **values: Any) -> Task:
-        return truth_previews.start(board, hidden=not public, by=request.user, **values)
+        return previews.start(board, hidden=not public, by=request.user, **values)
 
     if task := attempt(form, start):
         return redirect("admin:truth_preview", slug, task.pk)
-    cards = [_card(edition) for edition in editions]
+    cards = [_card(edition) for edition in ready]
     return page(request, "truth", f"Truth of {board}", board=board, cards=cards, form=form)
 
 
@@ -107,8 +107,8 @@ def _saved(request: SignedInRequest, board: Board, description: str) -> HttpResp
 def preview(request: SignedInRequest, slug: str, pk: UUID) -> HttpResponse:
     """Waits for the worker. Uploaded labels are then shown for confirmation, which stored ones have had."""
     board = get_object_or_404(Board, slug=slug)
-    task = get_object_or_404(truth_previews.read_labels.tasks() | truth.apply_stored.tasks(), pk=pk)
-    if task.function == truth.apply_stored.name:
+    task = get_object_or_404(previews.read_labels.tasks() | editions.apply_stored.tasks(), pk=pk)
+    if task.function == editions.apply_stored.name:
         return (
             _saved(request, board, task.result)
             if task.result
@@ -118,17 +118,17 @@ def preview(request: SignedInRequest, slug: str, pk: UUID) -> HttpResponse:
     if task.result:
         if task.result["board"] != board.pk:
             raise Http404
-        prepared = truth_previews.prepared_by(task)
+        prepared = previews.prepared_by(task)
         if request.method == "POST":
-            edition = truth.apply(board, prepared, request.user, task.result["why"])
-            return _saved(request, board, truth.describe(edition))
-        replaced = truth.find_edition(board, prepared.edition_name)
+            edition = editions.apply(board, prepared, request.user, task.result["why"])
+            return _saved(request, board, editions.describe(edition))
+        replaced = editions.find_edition(board, prepared.edition_name)
         context |= {
             **task.result,
             "board": board,
             "replaced": replaced,
-            "applied": truth.is_applied(board, prepared),
-            "turns_review_on": truth.turns_review_on(board, prepared),
+            "applied": editions.is_applied(board, prepared),
+            "turns_review_on": editions.turns_review_on(board, prepared),
             "files": rescoring.progress(replaced)[1] if replaced else 0,
         }
     return page(request, "truth_preview", f"Preview for {board}", **context)
@@ -144,7 +144,7 @@ class EditionAction:
 
 
 def _actions(edition: Edition, seen: int) -> dict[str, EditionAction]:
-    use_labels = partial(truth.use_labels, edition.latest, seen=seen)
+    use_labels = partial(editions.use_labels, edition.latest, seen=seen)
     percent = round(100 * usual_share(edition.board, edition))
     share: dict[str, forms.Field] = {"feedback": ShareField(initial=percent, required=False, help_text=PARTS)}
     return {
@@ -168,28 +168,30 @@ def _actions(edition: Edition, seen: int) -> dict[str, EditionAction]:
         ),
         "rescore": EditionAction(
             "Rescore",
-            partial(truth.rescore, edition),
+            partial(editions.rescore, edition),
             "Every stored file without a score under this truth is tried again, at no cost to any quota.",
         ),
         "close": EditionAction(
             "Close",
-            partial(truth.set_open, edition, is_open=False),
+            partial(editions.set_open, edition, is_open=False),
             "It keeps its rows, and takes no uploads.",
         ),
         "open": EditionAction(
-            "Open", partial(truth.set_open, edition, is_open=True), "It takes uploads again."
+            "Open", partial(editions.set_open, edition, is_open=True), "It takes uploads again."
         ),
         "remove": EditionAction(
-            "Remove", partial(truth.remove_edition, edition), "Its labels are deleted. This cannot be undone."
+            "Remove",
+            partial(editions.remove_edition, edition),
+            "Its labels are deleted. This cannot be undone.",
         ),
     }
 
 
 def _going_back(version: TruthVersion, seen: int) -> EditionAction:
-    hidden = truth.hidden_on_return(version)
+    hidden = editions.hidden_on_return(version)
     return EditionAction(
         f"Use the labels of version {version} for",
-        partial(truth.use_labels, version, hidden=hidden, seen=seen),
+        partial(editions.use_labels, version, hidden=hidden, seen=seen),
         f"They will be {'hidden' if hidden else 'public'}. {RESCORED}",
     )
 

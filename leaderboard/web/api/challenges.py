@@ -9,7 +9,7 @@ from ninja import Field, Query, Router, Schema
 from leaderboard.core.errors import invalid
 from leaderboard.models import Board, Submission, User
 from leaderboard.reports.ranking import Ranking
-from leaderboard.services import challenges
+from leaderboard.services.challenges import participants
 from leaderboard.web.forms.challenges import JoinForm
 from leaderboard.web.requests import SignedInRequest
 
@@ -69,17 +69,17 @@ class RankingOut(Paged):
 
 
 def _board(slug: str) -> Board:
-    return get_object_or_404(challenges.challenge_boards(), slug=slug)
+    return get_object_or_404(participants.challenge_boards(), slug=slug)
 
 
 def _participation_json(user: User, board: Board) -> dict[str, Any] | None:
-    if not (participant := challenges.participant_of(user, board)):
+    if not (participant := participants.participant_of(user, board)):
         return None
-    best, final = challenges.best_and_final(participant)
+    best, final = participants.best_and_final(participant)
     return {
         "board": board.slug,
         "name": participant.name,
-        "uploads_left": challenges.uploads_left(user, board),
+        "uploads_left": participants.uploads_left(user, board),
         "best": best.pk if best else None,
         "final": final.pk if final else None,
         "entry": participant.entry_id,
@@ -105,7 +105,7 @@ def join_challenge(request: SignedInRequest, slug: str, acceptance: Acceptance) 
     board, form = _board(slug), JoinForm(acceptance.model_dump())
     if not form.is_valid():
         raise invalid(form)
-    challenges.join(request.user, board, form.cleaned_data["name"])
+    participants.join(request.user, board, form.cleaned_data["name"])
     return _participation_json(request.user, board)
 
 
@@ -116,14 +116,14 @@ def _own(request: SignedInRequest, id: UUID) -> Submission:
 @router.post("/submissions/{id}/final", response=answers(Participation))
 def choose_final(request: SignedInRequest, id: UUID) -> Any:
     """Make this your final entry in its challenge. You can choose again until the closing time."""
-    challenges.choose_final(submission := _own(request, id), request.user)
+    participants.choose_final(submission := _own(request, id), request.user)
     return _participation_json(request.user, submission.board)
 
 
 @router.delete("/submissions/{id}/final", response=answers(Participation))
 def drop_final(request: SignedInRequest, id: UUID) -> Any:
     """Take that choice back, so that your best submission is final."""
-    challenges.drop_final(submission := _own(request, id), request.user)
+    participants.drop_final(submission := _own(request, id), request.user)
     return _participation_json(request.user, submission.board)
 
 

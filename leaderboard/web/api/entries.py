@@ -12,7 +12,7 @@ from leaderboard.core.disclosure import public_notices
 from leaderboard.core.errors import Refusal, invalid
 from leaderboard.models import Board, Entry
 from leaderboard.reports.tables.rows import rows_by_id
-from leaderboard.services.entries import entry_for, publish, revise, withdraw
+from leaderboard.services.entries.owners import entry_for, publish, revise, withdraw
 from leaderboard.web.forms.entries import TEXT, DetailsForm, current_details
 from leaderboard.web.forms.proposals import ProposalForm, edit_form, propose
 from leaderboard.web.requests import SignedInRequest

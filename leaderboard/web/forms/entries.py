@@ -4,8 +4,8 @@ from django import forms
 
 from leaderboard.models import Entry
 from leaderboard.models.entries import SETUP
-from leaderboard.models.fields import validate_link
-from leaderboard.services.entries import Details
+from leaderboard.models.validators import validate_link
+from leaderboard.services.entries.owners import Details
 
 from .fields import LineField, ParagraphsField
 from .papers import PaperFields

@@ -12,12 +12,12 @@ from django.utils.html import format_html
 
 from leaderboard.core.audit import values_of
 from leaderboard.models import Entry, Reference
-from leaderboard.models.fields import validate_link
-from leaderboard.reports.differences import paper_in_words
+from leaderboard.models.validators import validate_link
+from leaderboard.reports.history.differences import paper_in_words
 from leaderboard.reports.tables.snapshot import PRESENT
 from leaderboard.services.literature.authors import author_lines, authors_as_typed
 from leaderboard.services.literature.bibtex import bare_doi, parse_bibtex, problems_of
-from leaderboard.services.references import offers_for
+from leaderboard.services.literature.references import offers_for
 
 AS_TYPED = ("title", "year", "venue", "volume", "number", "pages", "address")
 TYPED = tuple(f"paper_{name}" for name in ("authors", "url", "kind", *AS_TYPED))

@@ -10,7 +10,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Reference, User
 from leaderboard.models.entries import SETUP
 from leaderboard.reports.tables.snapshot import PRESENT
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from leaderboard.services.literature.duplicates import KnownResults
 from leaderboard.services.literature.figures import as_typed, clean_figures, figure_fields, how_to_type
 from scoring.protocols import Metric
@@ -72,7 +72,7 @@ class ProposalForm(DetailsForm):
             raise ValidationError("Name the paper that reports the figures, as BibTeX or in the fields.")
         return self.cleaned_data
 
-    def details(self) -> entries.Details:
+    def details(self) -> owners.Details:
         details = {**self.text(), "printed": self.printed}
         if self.reference:
             details["src"] = self.reference
@@ -96,4 +96,4 @@ def propose(board: Board, user: User, form: ProposalForm) -> Entry:
         stated = Entry(board=board, **{name: details.get(name, "") for name in ("method", "printed", *SETUP)})
         if stated in KnownResults(board.entries.in_table_for(user)):
             raise Refusal(f"{board} has {details['method']} with these figures already.", "duplicate")
-        return entries.offer(Entry(board=board, origin=Entry.Origin.REPORTED, owner=user), user, details)
+        return owners.offer(Entry(board=board, origin=Entry.Origin.REPORTED, owner=user), user, details)

@@ -13,12 +13,12 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from leaderboard.reports.exports.formats import FORMATS
-from leaderboard.reports.exports.layout import read_layout
+from leaderboard.reports.exports.options import read_options
 from leaderboard.reports.ranking import Ranking
 from leaderboard.reports.tables.page import PAGE_SIZE
 from leaderboard.reports.tables.query import TableQuery
 from leaderboard.reports.tables.rows import rows_for
-from leaderboard.services import challenges
+from leaderboard.services.challenges import participants
 from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.forms.challenges import JoinForm
 from leaderboard.web.forms.refusals import attempt
@@ -28,19 +28,19 @@ from .exports import download
 
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
-    board, user = get_object_or_404(challenges.challenge_boards(), slug=slug), request.user
+    board, user = get_object_or_404(participants.challenge_boards(), slug=slug), request.user
     form = JoinForm(request.POST if request.method == "POST" else None)
     if form.is_bound and not user.is_authenticated:
         return redirect_to_login(request.path)
-    if user.is_authenticated and attempt(form, lambda name, accept: challenges.join(user, board, name)):
+    if user.is_authenticated and attempt(form, lambda name, accept: participants.join(user, board, name)):
         messages.success(request, f"You take part in {board}.")
         return redirect(f"{reverse('submit')}?board={board.slug}")
     context = {
         "board": board,
         "form": form,
         "metric": board.protocol.metric(board.protocol.main_metric),
-        "participant": user.is_authenticated and challenges.participant_of(user, board),
-        "is_over": challenges.has_closed(board, timezone.now()) and not board.late_entries,
+        "participant": user.is_authenticated and participants.participant_of(user, board),
+        "is_over": participants.has_closed(board, timezone.now()) and not board.late_entries,
     }
     return render(request, "challenges/rules.html", context, status=422 if form.errors else 200)
 
@@ -50,10 +50,10 @@ def rules(request: HttpRequest, slug: str) -> HttpResponse:
 def choose_final(request: SignedInRequest, pk: UUID) -> HttpResponse:
     submission = get_object_or_404(request.user.submissions, pk=pk)
     if "best" in request.POST:
-        challenges.drop_final(submission, request.user)
+        participants.drop_final(submission, request.user)
         messages.success(request, "Your choice of a final entry is taken back.")
     else:
-        challenges.choose_final(submission, request.user)
+        participants.choose_final(submission, request.user)
         messages.success(request, "This is your final entry. You can choose another until the closing time.")
     return redirect(submission)
 
@@ -61,7 +61,7 @@ def choose_final(request: SignedInRequest, pk: UUID) -> HttpResponse:
 @require_safe
 @cached_for_visitors
 def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
-    board = get_object_or_404(challenges.challenge_boards(), slug=slug)
+    board = get_object_or_404(participants.challenge_boards(), slug=slug)
     ranking = Ranking(board, request.GET.get("as_of"))
     others = TableQuery(board, request.user).entries().listed().filter(placing=None)
     context = {
@@ -88,7 +88,7 @@ def export_contacts(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _download(request: HttpRequest, slug: str, extension: str, *, contacts: bool) -> HttpResponse:
-    ranking = Ranking(get_object_or_404(challenges.challenge_boards(), slug=slug), request.GET.get("as_of"))
+    ranking = Ranking(get_object_or_404(participants.challenge_boards(), slug=slug), request.GET.get("as_of"))
     return download(
-        ranking.sheet(read_layout(request.GET, ranking.board.protocol), contacts=contacts), extension
+        ranking.sheet(read_options(request.GET, ranking.board.protocol), contacts=contacts), extension
     )

@@ -21,7 +21,7 @@ from leaderboard.reports.charts.data import charts_of
 from leaderboard.reports.exports.across import across_sheet, board_queries, chosen_methods
 from leaderboard.reports.exports.bib_entries import reference_bibtex
 from leaderboard.reports.exports.formats import FORMATS
-from leaderboard.reports.exports.layout import read_layout
+from leaderboard.reports.exports.options import read_options
 from leaderboard.reports.exports.sheet import Sheet, board_sheet
 from leaderboard.reports.tables.query import TableQuery
 from leaderboard.reports.tables.selection import parse_ids
@@ -68,8 +68,8 @@ def _attachment(name: str, extension: str, text: str) -> HttpResponse:
 @cached_for_visitors
 def export(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
-    query, layout = TableQuery(board, request.user, request.GET), read_layout(request.GET, board.protocol)
-    return download(board_sheet(query, request.GET.getlist("entry"), layout), extension)
+    query, options = TableQuery(board, request.user, request.GET), read_options(request.GET, board.protocol)
+    return download(board_sheet(query, request.GET.getlist("entry"), options), extension)
 
 
 @require_safe

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from leaderboard.models import Entry, Submission
 from leaderboard.reports.tables.page import address_in_table
-from leaderboard.services import entries, listing_quota
+from leaderboard.services.entries import listing_quota, owners
 from leaderboard.web.forms.entries import DetailsForm, current_details
 from leaderboard.web.forms.papers import offer_duplicate
 from leaderboard.web.forms.proposals import ProposalForm, edit_form
@@ -26,7 +26,7 @@ def _details_page(request: SignedInRequest, form: DetailsForm, **context: object
 
 def _listing_terms(submission: Submission) -> dict[str, object]:
     """What the owner should know before listing a result on hidden truth."""
-    entry = entries.entry_for(submission)
+    entry = owners.entry_for(submission)
     if not (entry.owner and listing_quota.is_scarce(submission)) or entry.first_listed:
         return {}
     return {
@@ -43,7 +43,7 @@ def publish(request: SignedInRequest, pk: UUID) -> HttpResponse:
     authors = request.user.entries.order_by("id").values_list("authors", flat=True).last()
     initial = current_details(entry) if entry else {"method": submission.method, "authors": authors}
     form = DetailsForm(request.POST or None, initial=initial, entry=entry)
-    if not (entry := attempt(form, lambda **_: entries.publish(submission, request.user, form.details()))):
+    if not (entry := attempt(form, lambda **_: owners.publish(submission, request.user, form.details()))):
         return _details_page(request, form, board=submission.board, adding=True, **_listing_terms(submission))
     if entry.stale:
         messages.success(request, "Added. It will show as soon as the table has been rescored.")
@@ -60,7 +60,7 @@ def publish(request: SignedInRequest, pk: UUID) -> HttpResponse:
 def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     entry = get_object_or_404(request.user.entries, pk=pk)
     form = edit_form(entry, request.POST or None)
-    if not attempt(form, lambda **_: entries.revise(entry, request.user, form.details())):
+    if not attempt(form, lambda **_: owners.revise(entry, request.user, form.details())):
         return _details_page(request, form, board=entry.board)
     waits = entry.proposed or entry.state == Entry.State.WAITING
     messages.success(request, "Saved. The new text shows once a curator approves it." if waits else "Saved.")
@@ -72,7 +72,7 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def withdraw(request: SignedInRequest, pk: int) -> HttpResponse:
-    entry = entries.withdraw(get_object_or_404(request.user.entries, pk=pk), request.user)
+    entry = owners.withdraw(get_object_or_404(request.user.entries, pk=pk), request.user)
     kept = " Your waiting edit is kept, for when you add it again." if entry.proposed else ""
     messages.success(request, f"Withdrawn from the table.{kept}")
     return redirect(entry.submission or entry)
@@ -81,7 +81,7 @@ def withdraw(request: SignedInRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def reveal(request: SignedInRequest, pk: int) -> HttpResponse:
-    entry = entries.revise(get_object_or_404(request.user.entries, pk=pk), request.user, {"anonymous": False})
+    entry = owners.revise(get_object_or_404(request.user.entries, pk=pk), request.user, {"anonymous": False})
     messages.success(request, "The entry now shows your name, paper and code link.")
     return redirect(entry)
 
@@ -89,6 +89,6 @@ def reveal(request: SignedInRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def offer_again(request: SignedInRequest, pk: int) -> HttpResponse:
-    entry = entries.offer_again(get_object_or_404(request.user.entries, pk=pk), request.user)
+    entry = owners.offer_again(get_object_or_404(request.user.entries, pk=pk), request.user)
     messages.success(request, f"It is {entry.get_state_display()} again.")
     return redirect(entry)

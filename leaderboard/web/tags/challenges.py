@@ -13,11 +13,11 @@ from markdown_it import MarkdownIt
 from leaderboard.core.disclosure import private_part
 from leaderboard.models import Board, Submission
 from leaderboard.reports.tables.rows import Cell, Row
-from leaderboard.services import challenges
+from leaderboard.services.challenges import participants
 from scoring.protocols import Metric
 
 register = template.Library()
-register.filter(challenges.lets_list)
+register.filter(participants.lets_list)
 # This preset escapes HTML and refuses script links. An image could track readers, so it becomes a link.
 MARKDOWN = MarkdownIt("js-default", {"linkify": False}).disable("image")
 
@@ -31,7 +31,7 @@ def markdown(text: str) -> str:
 def moment(time: datetime) -> str:
     """In UTC; `local-time.js` adds the reader's own time."""
     return format_html(
-        '<time datetime="{}" data-local>{}</time>', time.isoformat(), challenges.in_words(time)
+        '<time datetime="{}" data-local>{}</time>', time.isoformat(), participants.in_words(time)
     )
 
 
@@ -50,8 +50,8 @@ def cells_for(row: Row, metrics: Iterable[Metric]) -> list[Cell]:
 def participation(context: Any, board: Board, submission: Submission | None = None) -> dict[str, object]:
     """Where the signed-in user stands in a running challenge and, given one, what becomes of their upload."""
     user = context["user"]
-    participant = challenges.participant_of(user, board)
-    best, final = challenges.best_and_final(participant) if participant else (None, None)
+    participant = participants.participant_of(user, board)
+    best, final = participants.best_and_final(participant) if participant else (None, None)
     return {
         "board": board,
         "submission": submission,
@@ -60,7 +60,7 @@ def participation(context: Any, board: Board, submission: Submission | None = No
         "participant": participant,
         "best": best,
         "final": final,
-        "left": challenges.uploads_left(user, board),
-        "has_closed": challenges.has_closed(board, timezone.now()),
-        "counts": submission and challenges.eligible(board).filter(pk=submission.pk).exists(),
+        "left": participants.uploads_left(user, board),
+        "has_closed": participants.has_closed(board, timezone.now()),
+        "counts": submission and participants.eligible(board).filter(pk=submission.pk).exists(),
     }

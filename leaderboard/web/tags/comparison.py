@@ -13,8 +13,8 @@ from leaderboard.reports.comparison import detail, detail_layout
 from leaderboard.reports.comparison.gaps import WordGap
 from leaderboard.reports.exports.citation import cite_table
 from leaderboard.reports.exports.formats import FORMATS, Format
-from leaderboard.reports.exports.layout import SCALES, column_choices
 from leaderboard.reports.exports.legend import PARTS, legend, lettered_footnotes, symbols
+from leaderboard.reports.exports.options import SCALES, column_choices
 from leaderboard.reports.exports.sheet import Sheet
 from leaderboard.reports.tables.query import TableQuery
 from leaderboard.reports.tables.rows import Cell, Row, result_cells

@@ -7,7 +7,7 @@ from django import forms, template
 from leaderboard.core.audit import values_of
 from leaderboard.models import Board, Entry
 from leaderboard.models.entries import SETUP
-from leaderboard.reports.differences import Difference, differences
+from leaderboard.reports.history.differences import Difference, differences
 
 register = template.Library()
 MOST_SUGGESTED = 100

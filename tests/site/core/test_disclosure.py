@@ -11,9 +11,10 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 
 import scoring
-from leaderboard.services import entries, lifecycle
+from leaderboard.services import lifecycle
+from leaderboard.services.entries import owners
 from leaderboard.services.lifecycle import Transition
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.benchmarks.model import Labels
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.curating import fresh
@@ -93,9 +94,9 @@ def transcripts(mailoutbox, django_capture_on_commit_callbacks):
                 report(board, f"At {figure}", **{board.protocol.main_metric: str(figure * scale)})
             with django_capture_on_commit_callbacks(execute=True):
                 results = [make_result(user, board, npy(file), f"M{n}") for n, file in enumerate(files())]
-                waiting, *others = [entries.publish(result, user, {}) for result in results[1:5]]
-                entries.withdraw(waiting, user)
-                entries.revise(entries.offer_again(waiting, user), user, {"method": "Renamed"})
+                waiting, *others = [owners.publish(result, user, {}) for result in results[1:5]]
+                owners.withdraw(waiting, user)
+                owners.revise(owners.offer_again(waiting, user), user, {"method": "Renamed"})
                 if board.protocol.takes_threshold:
                     make_result(user, board, npy(files()[1]), threshold=1.5)
                 steps = (Transition.DECLINE, Transition.HIDE, Transition.WITHDRAW)
@@ -135,7 +136,7 @@ def rounded(benchmark, scores, part):
 def test_a_result_has_the_feedback_figures_until_its_row_is_listed_with_the_held_back_ones(user, curator):
     benchmark, scores, api = labelled(None, FEEDBACK), make_scores(BASE, seed=1), api_of(user)
     result = make_result(user, make_board(benchmark=benchmark, review=True), npy(scores))
-    entry = entries.publish(result, user, {})
+    entry = owners.publish(result, user, {})
 
     def shown():
         answers = [
@@ -159,14 +160,14 @@ def test_with_no_feedback_part_a_file_is_checked_at_once_and_gets_its_figures_on
     assert (answer["status"], answer["metrics"], answer["part"]) == ("scored", None, None)
     assert "Read as" in str(answer["notices"]) and "chance" not in str(answer["notices"])
     assert "appear once the row is listed" in browser_of(user).get(result.get_absolute_url()).text
-    entries.publish(result, user, {})
+    owners.publish(result, user, {})
     answer = api.get(f"/api/v1/submissions/{result.id}").json()
     assert (answer["part"], answer["metrics"]) == ("whole", rounded(BASE, scores, "whole"))
 
 
 def test_approving_an_entry_whose_file_no_longer_fits_shows_its_owner_no_held_back_figure(user, curator):
     board = make_board(benchmark=BASE, review=True)
-    entry = entries.publish(make_result(user, board), user, {})
+    entry = owners.publish(make_result(user, board), user, {})
     import_truth(board, "default", make_benchmark(images=61, words=12), hidden=True, why="Test")
     work_off()
     lifecycle.apply(Transition.APPROVE, [fresh(entry)], curator, "Test")

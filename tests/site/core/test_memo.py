@@ -7,7 +7,7 @@ from leaderboard.core import disclosure, memo
 from leaderboard.core.errors import Refusal
 from leaderboard.core.memo import Memo
 from leaderboard.reports.comparison.pairs import compare
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from tests.support.making import make_entry
 
 
@@ -44,5 +44,5 @@ def test_a_pair_is_tested_once_and_its_verdict_goes_when_a_row_is_withdrawn(user
     first = [gap.significant for gap in compare(user, ids).pairs[0].gaps]
     monkeypatch.delattr(disclosure, "paired_test")
     assert any(first) and [gap.significant for gap in compare(user, ids[::-1]).pairs[0].gaps] == first
-    entries.withdraw(a, user)
+    owners.withdraw(a, user)
     assert compare(user, ids).pairs[0].no_test

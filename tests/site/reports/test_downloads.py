@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.benchmarks.stored import pack
 from scoring.loading import load_benchmark
 from scoring.synthetic import make_benchmark

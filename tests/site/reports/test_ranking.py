@@ -8,8 +8,9 @@ import pytest
 
 from leaderboard.core.audit import change
 from leaderboard.models import Entry, Placing
-from leaderboard.services import challenge_tables, challenges, curation
-from leaderboard.services.truth import import_truth
+from leaderboard.services.challenges import participants, standings
+from leaderboard.services.entries import curation
+from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark
 from tests.support.challenges import close, enter, make_challenge, ranking_of, table_of
 from tests.support.making import browser_of, make_user, work_off
@@ -21,7 +22,7 @@ def cup():
     board = make_challenge()
     for method, skill, on_feedback in (("A", 3, 1), ("B", 3, 9), ("C", 0.2, 0.2), ("D", 0.2, 3)):
         user = make_user(f"{method.lower()}@example.org")
-        challenges.join(user, board, f"Team {method}")
+        participants.join(user, board, f"Team {method}")
         enter(user, board, f"Method {method}", skill, on_feedback=on_feedback)
     close(board)
     return board
@@ -30,7 +31,7 @@ def cup():
 def disqualify(curator, *letters):
     chosen = Entry.objects.filter(method__in=[f"Method {letter}" for letter in letters])
     curation.disqualify(chosen, curator, "Used the test images.")
-    challenge_tables.catch_up()
+    standings.catch_up()
 
 
 def correct_truth(board, **options):

@@ -4,11 +4,11 @@ from django.contrib.admin.models import LogEntry
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, User
-from leaderboard.services import entries
 from leaderboard.services.account_deletion import WHY, delete_account
 from leaderboard.services.accounts import appoint
-from leaderboard.services.curation import merge
-from leaderboard.services.truth import import_truth
+from leaderboard.services.entries import owners
+from leaderboard.services.entries.curation import merge
+from leaderboard.services.truth.editions import import_truth
 from tests.support.curating import fresh
 from tests.support.making import make_entry, make_result, make_user, work_off
 from tests.support.tables import methods, report
@@ -19,7 +19,7 @@ def merge_into(kept, curator, *entries):
 
 
 @pytest.mark.parametrize(
-    "leave", [entries.withdraw, lambda _, user: delete_account(user, user.email, withdraw=True)]
+    "leave", [owners.withdraw, lambda _, user: delete_account(user, user.email, withdraw=True)]
 )
 def test_what_others_lost_to_a_merge_comes_back_when_the_kept_entry_leaves(user, curator, sandbox, leave):
     kept, copy = make_entry(user, sandbox, "Kept"), make_entry(user, sandbox, "Own copy")
@@ -81,7 +81,7 @@ def test_spam_that_the_first_release_marked_as_withdrawn_stays_out_too(admin, us
 def test_no_record_keeps_a_name_or_text_that_was_never_public(admin, user, reviewed):
     listed = make_entry(user, reviewed, "Listed", authors="Ada Byron")
     admin.approve_all()
-    entries.revise(listed, user, {"description": "Secret edit"})
+    owners.revise(listed, user, {"description": "Secret edit"})
     make_entry(user, reviewed, "Secret entry")
     delete_account(user, user.email, withdraw=False)
     record = str([*Entry.history.values(), *Action.objects.values()]) + admin.get("changes/").text
@@ -92,9 +92,9 @@ def test_a_request_that_lost_the_race_with_the_deletion_is_refused(user, sandbox
     entry, result, same_user = make_entry(user, sandbox), make_result(user, sandbox), fresh(user)
     delete_account(user, user.email, withdraw=True)
     for late in (
-        lambda: entries.publish(result, same_user, {}),
-        lambda: entries.revise(entry, same_user, {"method": "Late"}),
-        lambda: entries.withdraw(entry, same_user),
+        lambda: owners.publish(result, same_user, {}),
+        lambda: owners.revise(entry, same_user, {"method": "Late"}),
+        lambda: owners.withdraw(entry, same_user),
     ):
         with pytest.raises(Refusal, match="has been deleted"):
             late()

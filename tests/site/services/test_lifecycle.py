@@ -8,7 +8,7 @@ import leaderboard
 from leaderboard.core.audit import change, changing_tables
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Dataset, Entry, Reference
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from leaderboard.services.lifecycle import CURATOR, OWNER, Transition, apply
 from tests.support.curating import fresh, last_change
 from tests.support.making import make_entry, make_user
@@ -81,9 +81,9 @@ def test_an_entry_and_its_paper_are_one_action(user, sandbox):
 
 
 def test_what_changes_nothing_leaves_no_action(user, sandbox):
-    entry = entries.withdraw(make_entry(user, sandbox), user)
-    entries.withdraw(entry, user)
-    entries.revise(entry, user, {"method": entry.method})
+    entry = owners.withdraw(make_entry(user, sandbox), user)
+    owners.withdraw(entry, user)
+    owners.revise(entry, user, {"method": entry.method})
     assert user.actions.count() == 2
 
 

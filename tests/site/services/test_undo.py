@@ -2,9 +2,9 @@ import pytest
 
 from leaderboard.core.audit import change
 from leaderboard.models import Action, Board, Dataset, Entry, Reference
-from leaderboard.reports.differences import Difference
-from leaderboard.services import entries
+from leaderboard.reports.history.differences import Difference
 from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.entries import owners
 from scoring.synthetic import make_benchmark
 from tests.support.curating import Curator, fresh, last_change
 from tests.support.making import make_entry, make_user, work_off
@@ -47,7 +47,7 @@ def test_an_undo_keeps_later_changes_and_refuses_to_overwrite_them(admin, user, 
 
 def test_an_undo_leaves_evaluation_and_anonymity_alone(admin, user, hidden):
     entry = make_entry(user, hidden, "Named")
-    entries.revise(entry, user, {"authors": "Ada", "anonymous": True})
+    owners.revise(entry, user, {"authors": "Ada", "anonymous": True})
     edit = last_change(entry)
     admin.upload_truth(hidden, make_benchmark(images=60, words=12, train_images=100, seed=4))
     work_off()
@@ -59,7 +59,7 @@ def test_an_undo_leaves_evaluation_and_anonymity_alone(admin, user, hidden):
 
 
 def test_an_undo_does_not_undo_a_withdrawal(admin, user, sandbox):
-    entry = entries.withdraw(make_entry(user, sandbox), user)
+    entry = owners.withdraw(make_entry(user, sandbox), user)
     assert "Only its owner" in admin.undo(last_change(entry)).text
     assert fresh(entry).state == "withdrawn"
 
@@ -78,7 +78,7 @@ def test_an_undo_does_not_list_unreviewed_text(admin, user, reviewed):
     admin.approve_all()
     admin.undo(last_change(entry))
     unapproval = last_change(entry)
-    entries.revise(entry, user, {"description": "Buy pills"})
+    owners.revise(entry, user, {"description": "Buy pills"})
     admin.undo(unapproval)
     assert fresh(entry).state == "waiting"
 
@@ -110,7 +110,7 @@ def test_a_dismissed_curators_change_is_the_one_undone(admin, user, sandbox):
 
 def test_an_undo_does_not_bring_back_a_name_given_up_for_anonymity(admin, user, sandbox):
     entry = make_entry(user, sandbox, "ByronNet")
-    entries.revise(entry, user, {"method": "Blind", "anonymous": True})
+    owners.revise(entry, user, {"method": "Blind", "anonymous": True})
     assert "could unmask" in admin.undo(last_change(entry)).text
     assert fresh(entry).method == "Blind"
 
@@ -118,8 +118,8 @@ def test_an_undo_does_not_bring_back_a_name_given_up_for_anonymity(admin, user, 
 def test_an_undo_does_not_queue_an_edit_that_its_owner_took_back(admin, user, reviewed):
     entry = make_entry(user, reviewed, "Old")
     admin.approve_all()
-    entries.revise(entry, user, {"method": "Regretted"})
-    entries.revise(entry, user, {"method": "Old"})
+    owners.revise(entry, user, {"method": "Regretted"})
+    owners.revise(entry, user, {"method": "Old"})
     assert "dropped or replaced" in admin.undo(last_change(entry)).text
     assert admin.fingerprints() == []
 
@@ -128,7 +128,7 @@ def test_a_new_entry_never_waits_disguised_as_an_edit(admin, user, reviewed):
     entry = make_entry(user, reviewed)
     admin.approve_all()
     approval = last_change(entry)
-    entries.revise(entry, user, {"method": "New"})
+    owners.revise(entry, user, {"method": "New"})
     assert "together with an edit" in admin.undo(approval).text
 
 
@@ -229,10 +229,10 @@ def test_an_undo_tells_the_owners_that_the_action_told(
 def test_an_approved_renaming_is_not_undone_once_the_entry_is_anonymous(admin, user, reviewed):
     entry = make_entry(user, reviewed, "ByronNet")
     admin.approve_all()
-    entries.revise(entry, user, {"method": "Blind"})
+    owners.revise(entry, user, {"method": "Blind"})
     admin.approve_all()
     approval = last_change(entry)
-    entries.revise(entry, user, {"anonymous": True})
+    owners.revise(entry, user, {"anonymous": True})
     admin.undo(approval)
     assert fresh(entry).method == "Blind"
 

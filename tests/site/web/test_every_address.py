@@ -15,9 +15,9 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from leaderboard.models import Board, Evaluation, Reference
 from leaderboard.ops import health
-from leaderboard.services import entries
 from leaderboard.services.accounts import create_token
-from leaderboard.services.truth import import_truth
+from leaderboard.services.entries import owners
+from leaderboard.services.truth.editions import import_truth
 from leaderboard.web.api.root import api
 from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark
@@ -66,7 +66,7 @@ def planted(curator, caplog, django_capture_on_commit_callbacks):
         listed = set_entry(
             make_entry(owner, board, "Blind", anonymous=True, **named), curator, "Fine", state="listed"
         )
-        entries.revise(listed, owner, {"description": "Unreviewed edit"})
+        owners.revise(listed, owner, {"description": "Unreviewed edit"})
         ids = {
             "listed": listed.pk,
             "rival": make_entry(curator, board, "Rival", skill=2).pk,

@@ -50,7 +50,7 @@ def _across(sheet: Sheet) -> Iterator[list[object]]:
         cells = [*map(_values(line.row, []).get, shared), *map(_inert, line.texts)]
         for board, own in keys:
             row = board.rows[number]
-            values = _values(row, map(sheet.layout.rescaled, row.cells)) if row else {}
+            values = _values(row, map(sheet.options.rescaled, row.cells)) if row else {}
             cells += map(values.get, own)
         yield cells
 

@@ -72,7 +72,7 @@ def _caption(sheet: Sheet) -> str:
 def _label(sheet: Sheet) -> str:
     """Two views of a board may stand in one paper, but a later export of one must keep its label."""
     parameters = parse_qsl(urlsplit(sheet.citation.url).query)
-    view = [*(it for it in parameters if it[0] not in ("as_of", "board", "entry")), *sheet.layout.columns]
+    view = [*(it for it in parameters if it[0] not in ("as_of", "board", "entry")), *sheet.options.columns]
     return f"tab:{sheet.name}-{short_hash(repr(view))}" if view else f"tab:{sheet.name}"
 
 

@@ -9,9 +9,9 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry
 from leaderboard.reports.comparison.gaps import gaps_between
 from leaderboard.reports.comparison.pairs import compare, compare_sides, find_sides
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from leaderboard.services.literature.seed import sandbox_benchmark
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark, make_scores
 from scoring.uncertainty import paired_test
 from tests.support.crowds import make_crowd
@@ -34,7 +34,7 @@ def test_a_private_result_is_tested_against_a_listed_one_as_the_library_does(use
     files = [make_scores(sandbox_benchmark(), skill=skill, seed=1) for skill in (0.4, 1.2)]
     weak, strong = (scoring.score(sandbox_benchmark(), scores) for scores in files)
     rival = make_user()
-    listed = entries.publish(make_result(rival, sandbox, npy(files[1]), "Strong"), rival, {})
+    listed = owners.publish(make_result(rival, sandbox, npy(files[1]), "Strong"), rival, {})
     pair, gaps = pair_of(user, make_result(user, sandbox, npy(files[0]), "Weak"), listed)
     for key, test in paired_test("annotation", weak.units, strong.units).items():
         assert (gaps[key].difference, gaps[key].p_value) == (pytest.approx(test.difference), test.p_value)
@@ -74,7 +74,7 @@ def test_hidden_truth_gives_rounded_differences_and_a_bare_verdict_between_liste
 
 
 def test_hidden_truth_tests_nothing_that_is_not_listed_even_for_a_curator(user, curator, hidden):
-    listed, withdrawn = make_entry(user, hidden), entries.withdraw(make_entry(user, hidden), user)
+    listed, withdrawn = make_entry(user, hidden), owners.withdraw(make_entry(user, hidden), user)
     for viewer, result in ((user, make_result(user, hidden)), (user, withdrawn), (curator, withdrawn)):
         pair, _ = pair_of(viewer, result, listed)
         assert [gap.significant for gap in pair.gaps] == [None] * 6
@@ -100,7 +100,7 @@ def test_five_results_make_ten_pairs(sandbox):
 
 def test_what_cannot_be_compared_is_refused(user, curator, sandbox):
     entry, private = make_entry(user, sandbox), make_result(user, sandbox)
-    withdrawn = entries.withdraw(make_entry(user, sandbox), user)
+    withdrawn = owners.withdraw(make_entry(user, sandbox), user)
     cases = [
         (user, [entry.pk, entry.pk], 422),
         (user, range(1, 7), 422),

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from leaderboard.core.audit import change
 from leaderboard.models import Entry, Reference
 from leaderboard.reports.exports.formats import FORMATS
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from leaderboard.services.literature.seed import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.crowds import make_crowd
@@ -228,7 +228,7 @@ def test_a_token_exports_what_its_owners_browser_does(client, user, sandbox):
 def test_a_row_that_withholds_words_is_last_and_never_bold(client, user, sandbox):
     scores = make_scores(sandbox_benchmark(), skill=3)
     withheld = np.where(scores >= np.sort(scores)[:, [-2]], scores, -np.inf)
-    entries.publish(make_result(user, sandbox, npy(withheld), "Short"), user, {})
+    owners.publish(make_result(user, sandbox, npy(withheld), "Short"), user, {})
     make_entry(user, sandbox, "Full", skill=0.3)
     full, short = csv_rows(client, "/boards/sandbox.csv")
     assert float(short["precision"]) > float(full["precision"]) and (full["rank"], short["rank"]) == ("1", "")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from leaderboard.reports.tables.page import standing
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from leaderboard.services.literature.seed import sandbox_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.making import make_board, make_entry, make_result, npy
@@ -18,7 +18,7 @@ def withholding(user, board, method, skill):
 
 def test_a_row_that_withholds_words_stands_below_with_no_rank_bold_or_lead(client, user, sandbox):
     for method, skill in (("short", 3), ("shorter but better", 9)):
-        entries.publish(withholding(user, sandbox, method, skill), user, {})
+        owners.publish(withholding(user, sandbox, method, skill), user, {})
     make_entry(user, sandbox, "full", skill=0.5)
     report(sandbox, "no F1", map="0.001")
     full, _, better, short = table = rows("sandbox")
@@ -38,7 +38,7 @@ def test_a_row_that_withholds_words_stands_below_with_no_rank_bold_or_lead(clien
 def test_only_ranked_rows_count_in_where_a_result_would_stand(user, sandbox):
     short = withholding(user, sandbox, "short", 9)
     assert standing(short) is None
-    entries.publish(short, user, {})
+    owners.publish(short, user, {})
     make_entry(user, sandbox, "weak", skill=0)
     found = standing(make_result(user, sandbox))
     assert (found.rank, found.total, found.above, found.below.method) == (1, 2, None, "weak")

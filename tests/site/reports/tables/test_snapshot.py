@@ -12,8 +12,10 @@ from django.utils import timezone
 from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry, Reference
 from leaderboard.reports.tables.query import TableQuery
-from leaderboard.services import challenges, entries, references
 from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.challenges import participants
+from leaderboard.services.entries import owners
+from leaderboard.services.literature import references
 from tests.support.making import browser_of, make_entry, make_user
 from tests.support.tables import methods, report, rows, set_entry
 
@@ -92,14 +94,14 @@ def test_going_anonymous_only_blanks_the_name_and_a_reveal_brings_it_back(user, 
     make_entry(user, sandbox, "weaker", skill=1, ref="feng2004")
     views = [cited(sandbox, **view) for view in ({}, {"show": "best"}, {"sort": "ref"}, {"year_to": 2000})]
     before = [rows("sandbox", **view) for view in views]
-    entries.revise(entry, user, {"anonymous": True})
+    owners.revise(entry, user, {"anonymous": True})
     blank = {"anonymous": True, "authors": "", "refs": []}
     for view, table in zip(views, before, strict=True):
         expected = [vars(row) | (blank if row.id == entry.pk else {}) for row in table]
         assert [vars(row) for row in rows("sandbox", **view)] == expected
     assert methods("sandbox", **views[0], q="Byron") == methods("sandbox", **views[0], q="Mori") == []
     while_anonymous = cited(sandbox)
-    entries.revise(entry, user, {"anonymous": False})
+    owners.revise(entry, user, {"anonymous": False})
     assert [rows("sandbox", **view) for view in views] == before
     assert rows("sandbox", **while_anonymous)[0].anonymous
 
@@ -108,7 +110,7 @@ def test_going_anonymous_only_blanks_the_name_and_a_reveal_brings_it_back(user, 
 def test_text_that_was_given_up_for_anonymity_is_in_no_past_table(client, user, sandbox, leaves):
     entry = make_entry(user, sandbox, "ByronNet", description="From Byron's lab", ref="mori1999")
     view = cited(sandbox)
-    entries.revise(entry, user, {"anonymous": True, "method": "Blind", "description": "A model"})
+    owners.revise(entry, user, {"anonymous": True, "method": "Blind", "description": "A model"})
     if leaves:
         delete_account(user, user.email, withdraw=True)
     assert methods("sandbox", **view) == ["An anonymous entry"]
@@ -120,7 +122,7 @@ def test_text_that_was_given_up_for_anonymity_is_in_no_past_table(client, user, 
 def test_a_withdrawn_rows_link_says_so_and_leads_to_the_last_table_with_it(client, user, sandbox, leaves):
     entry = make_entry(user, sandbox, "Regretted")
     address = entry.get_absolute_url()
-    delete_account(user, user.email, withdraw=True) if leaves else entries.withdraw(entry, user)
+    delete_account(user, user.email, withdraw=True) if leaves else owners.withdraw(entry, user)
     page = client.get(address)
     assert page.status_code == 200 and "Regretted was withdrawn" in page.text
     last_table = html.unescape(re.search('href="([^"]+)">The last table', page.text)[1])
@@ -128,7 +130,7 @@ def test_a_withdrawn_rows_link_says_so_and_leads_to_the_last_table_with_it(clien
 
 
 def test_an_entry_that_was_never_listed_leaves_no_page(user, reviewed):
-    entry = entries.withdraw(make_entry(user, reviewed, "Unreviewed"), user)
+    entry = owners.withdraw(make_entry(user, reviewed, "Unreviewed"), user)
     page = browser_of(make_user()).get(entry.get_absolute_url())
     assert page.status_code == 404 and "ithdrawn" not in page.text
 
@@ -151,6 +153,6 @@ def test_the_order_stays_when_the_board_gets_another_main_metric(sandbox, view):
     report(sandbox, "balanced", precision="0.5", recall="0.5")
     report(sandbox, "precise", precision="0.9", recall="0.1")
     before, view = rows("sandbox", **view), cited(sandbox, **view)
-    challenges.save_board(sandbox, None, "Test", ranking_metric="precision")
+    participants.save_board(sandbox, None, "Test", ranking_metric="precision")
     assert methods("sandbox") == ["precise", "balanced"]
     assert rows("sandbox", **view) == before

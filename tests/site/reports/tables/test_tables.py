@@ -8,9 +8,9 @@ from django.utils import timezone
 from leaderboard.models import Entry
 from leaderboard.ops.startup import prepare
 from leaderboard.reports.tables.page import address_in_table
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from leaderboard.services.literature.seed import PUBLISHED, sandbox_benchmark
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from tests.support.making import browser_of, make_entry, make_user, work_off
 from tests.support.tables import methods, report, rows, set_entry
 
@@ -102,7 +102,7 @@ def test_as_of_gives_the_table_as_it_stood(user, curator, sandbox):
     renamed, withdrawn = make_entry(user, sandbox, "old name", skill=3), make_entry(user, sandbox, "gone")
     Entry.history.filter(board=sandbox).update(history_date=timezone.now() - timedelta(days=3))
     set_entry(renamed, curator, "Typo", method="new name")
-    entries.withdraw(withdrawn, user)
+    owners.withdraw(withdrawn, user)
     make_entry(user, sandbox, "later", skill=0)
     today = timezone.localdate()
     assert methods("sandbox", as_of=today - timedelta(days=4)) == []

@@ -9,7 +9,7 @@ from django.utils.html import escape
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Edition
-from leaderboard.services import truth
+from leaderboard.services.truth import editions
 from scoring.benchmarks.model import Labels
 from scoring.synthetic import make_benchmark
 from tests.support.background import run_tasks
@@ -174,7 +174,7 @@ def test_hiding_is_left_to_the_worker_but_ends_the_download_at_once(admin, clien
     board, address = make_board(hidden=False), "/boards/test/files/default/benchmark.zip"
     assert client.get(address).status_code == 200
     with monkeypatch.context() as patch:
-        patch.setattr("leaderboard.services.truth.load_truth", None)
+        patch.setattr("leaderboard.services.truth.editions.load_truth", None)
         assert "A worker is reading" in admin.post("truth/test/default/hide/", confirmed="", why="x").text
     assert client.get(address).status_code == 404
     assert "Saved test, edition default" in act(admin, board, "hide")
@@ -213,11 +213,11 @@ def test_a_closed_edition_keeps_its_rows_and_takes_no_uploads(admin, user, hidde
 
 def test_a_correction_parses_nothing_while_it_holds_the_lock(user, hidden, monkeypatch):
     make_entry(user, hidden)
-    prepared = truth.prepare(hidden, "default", CORRECTED, hidden=True)
+    prepared = editions.prepare(hidden, "default", CORRECTED, hidden=True)
     with monkeypatch.context() as patch:
         patch.setattr("leaderboard.core.truth_store.local_copy", None)
         patch.setattr("leaderboard.core.truth_store._in_effect", None)
-        assert truth.apply(hidden, prepared, None, "Test").next_truth
+        assert editions.apply(hidden, prepared, None, "Test").next_truth
 
 
 def test_entries_that_no_longer_fit_leave_the_to_do_list_once_hidden(admin, user, hidden):

@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from leaderboard.models import Entry, User
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from tests.support.crowds import make_crowd
 from tests.support.curating import Curator, fresh, last_change
 from tests.support.making import browser_of, make_board, make_entry
@@ -32,7 +32,7 @@ def test_a_wrong_edit_is_refused(admin, sml, changes, cure):
 def test_an_edit_does_not_overwrite_what_changed_meanwhile(admin, user, sandbox):
     entry = make_entry(user, sandbox)
     save = admin.open_form(entry)
-    entries.revise(entry, user, {"description": "The owner's words"})
+    owners.revise(entry, user, {"description": "The owner's words"})
     assert "changed since you opened it" in save(note="A note").text
     assert fresh(entry).description == "The owner's words"
 
@@ -87,7 +87,7 @@ def test_a_bulk_edit_sets_only_what_is_filled_in(admin, sml):
 
 
 def test_restoring_neither_skips_review_nor_undoes_a_withdrawal(admin, user, reviewed, sml):
-    waiting, withdrawn = make_entry(user, reviewed), entries.withdraw(make_entry(user, reviewed), user)
+    waiting, withdrawn = make_entry(user, reviewed), owners.withdraw(make_entry(user, reviewed), user)
     chosen = [sml, waiting, withdrawn]
     admin.act("hide", *chosen)
     assert [fresh(entry).state for entry in chosen] == ["hidden", "hidden", "withdrawn"]

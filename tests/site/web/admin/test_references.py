@@ -3,7 +3,7 @@ import pytest
 from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Entry, Reference
 from leaderboard.reports.tables.snapshot import PRESENT
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from tests.support.curating import fresh, last_change
 from tests.support.making import make_entry
 
@@ -84,7 +84,7 @@ def test_merging_rewrites_entries_and_waiting_edits_and_can_be_reverted(admin, u
     kept = Reference.objects.get(key="mori1999")
     citing, editing = make_entry(user, reviewed, ref="mori1998"), make_entry(user, reviewed)
     admin.approve_all()
-    entries.revise(editing, user, {"ref": "mori1998 mori1999"})
+    owners.revise(editing, user, {"ref": "mori1998 mori1999"})
     assert set(admin.get("leaderboard/reference/?show=duplicates").context["cl"].result_list) == {
         kept,
         double,
@@ -99,7 +99,7 @@ def test_merging_rewrites_entries_and_waiting_edits_and_can_be_reverted(admin, u
 
 
 def test_a_reference_that_a_past_table_cites_cannot_be_deleted(admin, user, sandbox, double):
-    entries.revise(make_entry(user, sandbox, ref="mori1998"), user, {"ref": ""})
+    owners.revise(make_entry(user, sandbox, ref="mori1998"), user, {"ref": ""})
     assert (
         "past table" in admin.post(f"leaderboard/reference/{double.pk}/delete/", confirmed="", why="x").text
     )

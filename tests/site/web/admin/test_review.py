@@ -1,8 +1,8 @@
 import pytest
 
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
+from leaderboard.services.entries.review import awaiting_review
 from leaderboard.services.literature.bibtex import parse_bibtex
-from leaderboard.services.review import awaiting_review
 from tests.support.curating import fresh, last_change
 from tests.support.making import api_of, browser_of, make_entry, make_user
 
@@ -34,13 +34,13 @@ def test_declining_needs_a_reason_which_each_owner_gets_once(
 def test_an_approval_does_not_cover_text_changed_after_the_page_was_loaded(admin, user, reviewed):
     entry = make_entry(user, reviewed, "Harmless")
     [seen] = admin.fingerprints()
-    entries.revise(entry, user, {"description": "Buy pills"})
+    owners.revise(entry, user, {"description": "Buy pills"})
     assert "changed after you loaded" in admin.post("review/", approve=seen).text
     assert fresh(entry).state == "waiting"
     admin.approve_all()
-    entries.revise(entry, user, {"method": "Renamed"})
+    owners.revise(entry, user, {"method": "Renamed"})
     [seen] = admin.fingerprints()
-    entries.revise(entry, user, {"method": "Pills"})
+    owners.revise(entry, user, {"method": "Pills"})
     admin.post("review/", approve=seen)
     assert fresh(entry).method == "Harmless"
 
@@ -49,7 +49,7 @@ def test_an_edit_is_shown_before_and_after_and_applied_on_approval(admin, user, 
     entry = make_entry(user, reviewed, "Old")
     admin.approve_all()
     [paper] = parse_bibtex("@misc{k, author={Byron, Ada}, title={Notes on Tagging}, year=1999}")
-    entries.revise(entry, user, {"method": "New", "ref": paper})
+    owners.revise(entry, user, {"method": "New", "ref": paper})
     queue = admin.get("review/").text
     assert "<del>Old</del><ins>New</ins>" in queue
     assert "Ada Byron. Notes on Tagging. 1999." in queue
@@ -62,7 +62,7 @@ def test_an_edit_is_shown_before_and_after_and_applied_on_approval(admin, user, 
 def test_a_declined_edit_leaves_the_entry_listed_as_it_was(admin, user, reviewed):
     entry = make_entry(user, reviewed, "Old")
     admin.approve_all()
-    entries.revise(entry, user, {"method": "New"})
+    owners.revise(entry, user, {"method": "New"})
     admin.post("review/", decline=admin.fingerprints()[0], reason="No")
     entry = fresh(entry)
     assert (entry.method, entry.state, entry.proposed, entry.verdict) == ("Old", "listed", None, "No")
@@ -86,8 +86,8 @@ def test_an_owner_corrects_their_own_paper_through_review(admin, user, reviewed,
 
     entry = make_entry(user, reviewed, ref=paper("Preprints"))
     admin.approve_all()
-    assert entries.revise(entry, user, {"ref": paper("Preprints")}).proposed is None
-    entries.revise(entry, user, {"ref": paper("Tagging Letters")})
+    assert owners.revise(entry, user, {"ref": paper("Preprints")}).proposed is None
+    owners.revise(entry, user, {"ref": paper("Tagging Letters")})
     assert "Tagging Letters" not in client.get("/boards/reviewed/").text
     admin.approve_all()
     assert "Tagging Letters" in client.get("/boards/reviewed/").text
@@ -99,8 +99,8 @@ def test_a_declined_entry_returns_with_its_earlier_reason(admin, user, reviewed,
     assert "turned down" not in admin.get("review/").text
     admin.post("review/", decline=admin.fingerprints()[0], reason="Trained on the test set")
     if by_withdrawing:
-        entries.withdraw(entry, user)
-    entries.publish(entry.submission, user, {"description": "Honest"})
+        owners.withdraw(entry, user)
+    owners.publish(entry.submission, user, {"description": "Honest"})
     queue = admin.get("review/").text
     assert "offered again" in queue
     assert "Trained on the test set" in queue
@@ -119,10 +119,10 @@ def test_starting_afresh_does_not_shed_the_earlier_reason(admin, user, reviewed)
 def test_an_owner_sees_that_an_edit_was_declined_and_what_it_said(admin, user, reviewed):
     entry = make_entry(user, reviewed)
     admin.approve_all()
-    entries.revise(entry, user, {"description": "A long text"})
+    owners.revise(entry, user, {"description": "A long text"})
     admin.post("review/", decline=admin.fingerprints()[0], reason="Too long")
     page = browser_of(user).get(entry.get_absolute_url()).text
     assert "declined your last edit: “Too long”" in page
     assert "A long text" in page
     assert api_of(user).get(f"/api/v1/entries/{entry.pk}").json()["own"]["edit_declined"]
-    assert not entries.revise(entry, user, {"description": "Short"}).edit_declined
+    assert not owners.revise(entry, user, {"description": "Short"}).edit_declined

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from leaderboard.models import Entry, Evaluation, Reference
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from tests.support.making import browser_of, make_entry, make_result
 from tests.support.tables import set_entry
 
@@ -63,7 +63,7 @@ def test_an_anonymous_entry_shows_nothing_that_names_its_owner_or_file(client, u
     Evaluation.objects.update(notices=["The scores are the array “zed_scores”."])
     paper = Reference(title="Zed's paper", authors="Zed, A.", year=2020)
     details = {"anonymous": True, "authors": "Zed", "code_url": "https://zed.example.org/", "ref": paper}
-    entry = entries.publish(result, user, details)
+    entry = owners.publish(result, user, details)
     for text in (page_of(client, entry), client.get(f"/compare/?entry={entry.pk}").text):
         assert not re.search(rf"\bzed|{user.email}|{result.pk}", text, re.IGNORECASE)
     assert "zed_scores" in page_of(client, set_entry(entry, None, "Test", anonymous=False))

@@ -9,7 +9,7 @@ from django.utils import timezone
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Reference
 from leaderboard.models.entries import SETUP
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from scoring.synthetic import make_benchmark
 from tests.support.curating import fresh
 from tests.support.forms import open_form
@@ -39,7 +39,7 @@ def test_an_entry_counts_its_owners_scored_attempts(user, sandbox):
 
 def test_only_a_scored_result_can_be_published(user, sandbox):
     with pytest.raises(Refusal, match="this one is rejected"):
-        entries.publish(make_result(user, sandbox, b"nonsense"), user, {})
+        owners.publish(make_result(user, sandbox, b"nonsense"), user, {})
 
 
 def test_an_edit_of_listed_text_waits_while_the_table_keeps_the_old(user, curator, reviewed, client):
@@ -53,20 +53,20 @@ def test_an_edit_of_listed_text_waits_while_the_table_keeps_the_old(user, curato
     )
     assert "Spam" not in client.get("/boards/reviewed/").text + client.get(entry.get_absolute_url()).text
     assert 'value="Spam"' in browser_of(user).get(f"/entries/{entry.pk}/edit/").text
-    assert entries.revise(entry, user, {"method": "Approved", "ref": ""}).proposed is None
+    assert owners.revise(entry, user, {"method": "Approved", "ref": ""}).proposed is None
 
 
 def test_adding_a_withdrawn_entry_again_is_reviewed_again(user, curator, reviewed):
     entry = set_entry(make_entry(user, reviewed), curator, "Fine", state="listed")
-    entries.withdraw(entry, user)
-    assert entries.publish(entry.submission, user, {"method": "Changed"}).state == "waiting"
+    owners.withdraw(entry, user)
+    assert owners.publish(entry.submission, user, {"method": "Changed"}).state == "waiting"
 
 
 def test_an_owner_cannot_undo_a_curators_hiding(user, curator, sandbox):
     entry = set_entry(make_entry(user, sandbox), curator, "Spam", state="hidden")
     for attempt in (
-        lambda: entries.withdraw(entry, user),
-        lambda: entries.publish(entry.submission, user, {}),
+        lambda: owners.withdraw(entry, user),
+        lambda: owners.publish(entry.submission, user, {}),
     ):
         with pytest.raises(Refusal, match="only a curator"):
             attempt()
@@ -78,7 +78,7 @@ def test_going_anonymous_is_immediate_and_reaches_past_tables(user, curator, rev
         entry.history.filter(pk=record.pk).update(history_date=timezone.now() - timedelta(days=days))
     past = f"/api/v1/boards/reviewed?as_of={timezone.localdate() - timedelta(days=1)}"
     assert "Ada Byron" in client.get(past).text
-    entries.revise(entry, user, {"anonymous": True})
+    owners.revise(entry, user, {"anonymous": True})
     assert "Ada Byron" not in client.get(past).text + client.get("/api/v1/boards/reviewed").text
     browser_of(user).post(f"/entries/{entry.pk}/reveal/")
     assert "Ada Byron" in client.get("/api/v1/boards/reviewed").text
@@ -110,33 +110,33 @@ def test_links_are_http_or_https(user, sandbox, field, link):
 
 def test_changes_are_rate_limited(user, sandbox, settings):
     settings.ENTRY_CHANGES_PER_HOUR = 2
-    entry = entries.revise(make_entry(user, sandbox), user, {"method": "Second"})
+    entry = owners.revise(make_entry(user, sandbox), user, {"method": "Second"})
     with pytest.raises(Refusal, match="too many changes") as refusal:
-        entries.revise(entry, user, {"method": "Third"})
+        owners.revise(entry, user, {"method": "Third"})
     assert 3500 < refusal.value.retry_after <= 3600
 
 
 def test_an_anonymous_entry_quotes_nothing_from_inside_its_file(user, sandbox, client):
     np.savez(file := io.BytesIO(), byron_lab=np.random.default_rng(0).random((200, 40)), epochs=[3])
-    entry = entries.publish(make_result(user, sandbox, file.getvalue()), user, {})
+    entry = owners.publish(make_result(user, sandbox, file.getvalue()), user, {})
     addresses = [f"/entries/{entry.pk}/", f"/api/v1/entries/{entry.pk}"]
     assert all("byron_lab" in client.get(address).text for address in addresses)
-    entries.revise(entry, user, {"anonymous": True})
+    owners.revise(entry, user, {"anonymous": True})
     assert not any("byron_lab" in client.get(address).text for address in addresses)
 
 
 def test_going_anonymous_rewrites_no_history(user, sandbox):
     entry = make_entry(user, sandbox, ref="mori1999")
     before = entry.history.values().get()
-    entries.revise(entry, user, {"anonymous": True})
+    owners.revise(entry, user, {"anonymous": True})
     assert (entry.year, entry.history.values().earliest("history_id")) == (entry.created.year, before)
 
 
 def test_only_new_text_sends_a_declined_entry_back_to_review(user, curator, reviewed):
     entry = set_entry(make_entry(user, reviewed), curator, "No", state="declined", verdict="Say more")
-    entry = entries.revise(entry, user, {"anonymous": True})
+    entry = owners.revise(entry, user, {"anonymous": True})
     assert (entry.state, entry.verdict) == ("declined", "Say more")
-    entry = entries.revise(entry, user, {"description": "More"})
+    entry = owners.revise(entry, user, {"description": "More"})
     assert (entry.state, entry.verdict) == ("waiting", "")
 
 
@@ -144,7 +144,7 @@ def test_only_new_text_sends_a_declined_entry_back_to_review(user, curator, revi
 def test_a_form_opened_earlier_undoes_nothing(user, sandbox, page):
     entry = make_entry(user, sandbox, "ByronNet", authors="Ada", outside_data=True)
     save = open_form(browser_of(user), page.format(entry=entry))
-    entries.revise(entry, user, {"anonymous": True, "method": "Blind", "outside_data": False})
+    owners.revise(entry, user, {"anonymous": True, "method": "Blind", "outside_data": False})
     save(description="Typed in the old tab")
     entry.refresh_from_db()
     assert (entry.anonymous, entry.method, entry.outside_data) == (True, "Blind", False)
@@ -163,7 +163,7 @@ def test_a_name_removed_for_anonymity_does_not_wait_for_review(admin, user, revi
     admin.approve_all()
     edit, going = {"method": "Blind", "description": "Unreviewed"}, {"anonymous": True}
     for details in {"at once": [edit | going], "edit first": [edit, going]}.get(order, [going, edit]):
-        entries.revise(entry, user, details)
+        owners.revise(entry, user, details)
     for address in ("/boards/reviewed/", "/boards/reviewed/history/", entry.get_absolute_url()):
         assert not re.search("Byron|Unreviewed", client.get(address).text)
     assert (entry.is_listed, entry.features) == (True, "VGG")
@@ -174,13 +174,13 @@ def test_a_name_removed_for_anonymity_does_not_wait_for_review(admin, user, revi
 def test_an_entry_that_was_always_anonymous_keeps_its_text_while_an_edit_waits(admin, user, reviewed):
     entry = make_entry(user, reviewed, "Blnid", anonymous=True)
     admin.approve_all()
-    assert entries.revise(entry, user, {"method": "Blind"}).method == "Blnid"
+    assert owners.revise(entry, user, {"method": "Blind"}).method == "Blnid"
 
 
 def test_withdrawing_keeps_a_waiting_edit_for_later(admin, user, reviewed, client):
     entry = make_entry(user, reviewed)
     admin.approve_all()
-    entries.revise(entry, user, {"description": "Unreviewed"})
+    owners.revise(entry, user, {"description": "Unreviewed"})
     assert "edit is kept" in browser_of(user).post(f"/entries/{entry.pk}/withdraw/", follow=True).text
     assert admin.fingerprints() == []
     assert "Unreviewed" not in client.get(entry.get_absolute_url()).text
@@ -191,11 +191,11 @@ def test_withdrawing_keeps_a_waiting_edit_for_later(admin, user, reviewed, clien
 
 def test_a_proposed_row_and_its_edits_wait_on_a_board_without_review(admin, user, hidden):
     row = Entry(board=hidden, origin="reported", owner=user)
-    entry = entries.offer(row, user, {"method": "Theirs", "printed": {"precision": "0.1"}})
+    entry = owners.offer(row, user, {"method": "Theirs", "printed": {"precision": "0.1"}})
     assert entry.state == "waiting"
     admin.approve_all()
-    assert entries.revise(entry, user, {"printed": {"precision": "0.99"}}).figures == {"precision": 0.1}
-    entries.withdraw(entry, user)
+    assert owners.revise(entry, user, {"printed": {"precision": "0.99"}}).figures == {"precision": 0.1}
+    owners.withdraw(entry, user)
     for _ in range(2):
         browser_of(user).post(f"/entries/{entry.pk}/offer/")
         assert fresh(entry).state == "waiting"

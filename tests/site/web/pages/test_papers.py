@@ -3,7 +3,7 @@
 import pytest
 
 from leaderboard.models import Entry, Reference
-from leaderboard.services.references import duplicated
+from leaderboard.services.literature.references import duplicated
 from tests.support import forms
 from tests.support.curating import fresh
 from tests.support.making import api_of, browser_of, make_result, make_user

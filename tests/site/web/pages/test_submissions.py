@@ -13,9 +13,10 @@ from leaderboard.core.audit import change
 from leaderboard.core.errors import Refusal
 from leaderboard.core.storage import stored_names
 from leaderboard.core.truth_store import load_truth
-from leaderboard.services import entries, submissions
+from leaderboard.services import submissions
+from leaderboard.services.entries import owners
 from leaderboard.services.quota import allowances
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.curating import fresh
 from tests.support.making import (
@@ -70,7 +71,7 @@ def test_the_quota_is_for_each_user_and_board_and_spares_curators(user, curator,
 
 def test_withdrawing_refunds_nothing(user, hidden):
     change(hidden, None, "Test", quota=1)
-    entries.withdraw(entries.publish(make_result(user, hidden), user, {}), user)
+    owners.withdraw(owners.publish(make_result(user, hidden), user, {}), user)
     with pytest.raises(Refusal, match="used your 1 scored"):
         make_result(user, hidden)
 
@@ -201,7 +202,7 @@ def test_an_upload_whose_account_is_deleted_meanwhile_is_refused_and_leaves_no_f
 
 
 def test_my_submissions_shows_the_file_and_the_entrys_present_name(user, hidden):
-    entries.publish(make_result(user, hidden, method="First name"), user, {"method": "Better name"})
+    owners.publish(make_result(user, hidden, method="First name"), user, {"method": "Better name"})
     make_result(user, hidden)
     page = browser_of(user).get("/submissions/").text
     assert "Better name" in page and "First name" not in page

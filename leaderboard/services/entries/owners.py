@@ -9,13 +9,14 @@ from leaderboard.core.audit import changing_tables, recording, values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, Reference, Submission, User
 from leaderboard.models.entries import SHOWN_ANONYMOUSLY
+from leaderboard.services.accounts import require_verified_email
+from leaderboard.services.challenges import participants
+from leaderboard.services.lifecycle import Transition, apply
+from leaderboard.services.literature.references import add_reference
+from leaderboard.services.quota import RATE_WINDOW, require_rate
 
-from . import challenges, listing_quota
-from .accounts import require_verified_email
+from . import listing_quota
 from .curation import restore
-from .lifecycle import Transition, apply
-from .quota import RATE_WINDOW, require_rate
-from .references import add_reference
 
 State = Entry.State
 Details = dict[str, Any]
@@ -47,7 +48,7 @@ def offer(entry: Entry, user: User, details: Details) -> Entry:
         _require_within_rate(user)
         if submission := entry.submission:
             _require_listable(submission)
-            challenges.require_free_listing(user, challenges.locked(entry.board))
+            participants.require_free_listing(user, participants.locked(entry.board))
             if not entry.first_listed and listing_quota.is_scarce(submission):
                 listing_quota.require_listing(user, entry.board, action.when)
             scored = user.submissions.filter(board=entry.board, status=Submission.Status.SCORED)

@@ -4,7 +4,7 @@ import scoring
 from leaderboard.models import Job
 from leaderboard.services import submissions
 from leaderboard.services.queue import evaluation, jobs
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark
 from tests.support.curating import fresh
 from tests.support.making import api_of, as_upload, browser_of, make_board, predictions, work_off

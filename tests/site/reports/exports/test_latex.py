@@ -9,7 +9,7 @@ from leaderboard.models import Board, Entry, Reference
 from leaderboard.reports.exports.bib_entries import reference_bibtex
 from leaderboard.reports.exports.tex import tex
 from leaderboard.services.literature.bibtex import parse_bibtex
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark
 from tests.support.crowds import make_crowd
 from tests.support.exporting import table_and_bibliography

@@ -13,9 +13,12 @@ from leaderboard.core.errors import Refusal
 from leaderboard.core.storage import StorageUnavailable
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, Evaluation, Job, Participant, Placing, Submission
-from leaderboard.services import challenge_tables, challenges, curation, entries, submissions, truth, undo
+from leaderboard.services import submissions, undo
 from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.challenges import participants, standings
+from leaderboard.services.entries import curation, owners
 from leaderboard.services.queue import evaluation, jobs
+from leaderboard.services.truth import editions
 from scoring.synthetic import make_scores
 from tests.support.background import run_tasks
 from tests.support.challenges import close, enter, make_challenge, pass_closing_time, ranking_of, table_of
@@ -88,12 +91,12 @@ def test_an_entry_keeps_a_name_that_it_was_given(cup, user, curator, client):
 
 def test_a_chosen_final_stays_private_until_closing(cup, user, client):
     safe = enter(user, cup, "Safe", 1)
-    challenges.choose_final(safe, user)
+    participants.choose_final(safe, user)
     enter(user, cup, "Fitted", 0.2, on_feedback=9)
     assert names(table_of(client, cup)) == ["Fitted"]
     pass_closing_time(cup)
     with pytest.raises(Refusal, match="final entries are fixed"):
-        challenges.drop_final(safe, user)
+        participants.drop_final(safe, user)
     close(cup)
     assert names(ranking_of(client, cup)["entries"]) == ["Safe"]
 
@@ -101,7 +104,7 @@ def test_a_chosen_final_stays_private_until_closing(cup, user, client):
 def test_a_chosen_upload_that_is_then_refused_leaves_the_best_as_final(cup, user, client):
     enter(user, cup, "Good")
     broken, _ = submissions.submit(user, cup, as_upload(b"nonsense"), "Broken", None)
-    challenges.choose_final(broken, user)
+    participants.choose_final(broken, user)
     work_off()
     close(cup)
     assert names(ranking_of(client, cup)["entries"]) == ["Good"]
@@ -138,15 +141,15 @@ def test_an_upload_scored_just_before_the_lock_is_ranked_by_its_held_back_figure
 ):
     queue(user, cup)
     pass_closing_time(cup)
-    is_due = challenge_tables._is_due
+    is_due = standings._is_due
 
     def scored_meanwhile(board):
         while job := jobs.claim("test"):
             evaluation.run(job)
         return is_due(board)
 
-    monkeypatch.setattr(challenge_tables, "_is_due", scored_meanwhile)
-    challenge_tables.catch_up()
+    monkeypatch.setattr(standings, "_is_due", scored_meanwhile)
+    standings.catch_up()
     assert [row["part"] for row in ranking_of(client, cup)["entries"]] == ["held-back"]
 
 
@@ -184,7 +187,7 @@ def test_with_public_truth_both_tables_show_the_whole_test_set(user, client):
 def test_a_larger_feedback_share_rescores_the_running_table_and_delays_closing(cup, user, curator, client):
     enter(user, cup, "Only")
     [before], version = table_of(client, cup), cup.ready_editions[0].current
-    truth.use_labels(version, curator, "More feedback", hidden=True, feedback=0.6, seen=version.pk)
+    editions.use_labels(version, curator, "More feedback", hidden=True, feedback=0.6, seen=version.pk)
     run_tasks()
     close(cup)
     assert (cup.ranked, table_of(client, cup)) == (None, [before])
@@ -203,13 +206,13 @@ def test_undoing_a_disqualification_gives_the_place_back(cup, user, curator, cli
 
 
 def test_going_anonymous_after_closing_takes_the_name_out_of_every_dated_table(cup, user, client):
-    challenges.join(user, cup, "Team Ada")
+    participants.join(user, cup, "Team Ada")
     entry = enter(user, cup, "Only").entry
     running = f"/boards/cup/?as_of={timezone.now():%FT%T.%f}"
     close(cup)
     addresses = (running, ranking_of(client, cup)["url"], "/boards/cup/ranking.csv")
     assert all("Team Ada" in client.get(address).text for address in addresses)
-    entries.revise(entry, user, {"anonymous": True})
+    owners.revise(entry, user, {"anonymous": True})
     assert not any("Team Ada" in client.get(address).text for address in addresses)
     assert "held-back part</span>" not in client.get(running).text
 
@@ -227,7 +230,7 @@ def test_closing_twice_changes_nothing(cup, user):
     enter(user, cup, "Only")
     close(cup)
     before = Action.objects.count(), Entry.history.count(), cup.ranked
-    challenge_tables.catch_up()
+    standings.catch_up()
     assert (Action.objects.count(), Entry.history.count(), fresh(cup).ranked) == before
 
 
@@ -238,8 +241,8 @@ def test_a_challenge_without_participants_closes(cup, client):
 
 def test_an_upload_after_a_closing_time_that_was_moved_forward_gets_no_held_back_figure(cup, user, client):
     late = enter(user, cup, "Late after all")
-    challenges.save_board(cup, None, "Earlier", closes=late.created)
-    challenge_tables.catch_up()
+    participants.save_board(cup, None, "Earlier", closes=late.created)
+    standings.catch_up()
     assert table_of(client, cup) == []
     assert not Entry.history.filter(board=cup, part="held-back").exists()
 
@@ -277,7 +280,7 @@ def test_the_cap_counts_queued_uploads_of_any_day_and_no_refused_ones(user):
 def test_the_hosts_metric_ranks_and_can_be_changed_while_it_runs(cup, client):
     for skill in (0.5, 2):
         enter(make_user(), cup, f"Skill {skill}", skill)
-    challenges.save_board(cup, None, "Retrieval matters", ranking_metric="map")
+    participants.save_board(cup, None, "Retrieval matters", ranking_metric="map")
     assert all(entry.main_figure == entry.figures["map"] for entry in cup.entries.all())
     close(cup)
     assert ranking_of(client, cup)["ranking_metric"] == "map"
@@ -297,20 +300,20 @@ def test_unrounded_figures_order_the_ranking_and_are_not_shown(cup, client):
 
 def test_rows_neither_come_nor_go_by_their_owners_will(cup, user):
     best, other = enter(user, cup, "Best", 3), enter(user, cup, "Other", 1)
-    for step in (challenge_tables.catch_up, partial(close, cup)):
+    for step in (standings.catch_up, partial(close, cup)):
         step()
         with pytest.raises(Refusal):
-            entries.publish(fresh(other), user, {})
+            owners.publish(fresh(other), user, {})
         with pytest.raises(Refusal, match="rules"):
-            entries.withdraw(best.entry, user)
-    assert entries.revise(best.entry, user, {"anonymous": True}).anonymous
+            owners.withdraw(best.entry, user)
+    assert owners.revise(best.entry, user, {"anonymous": True}).anonymous
 
 
 def test_a_later_entry_stands_apart(user, client):
     cup = make_challenge(late_entries=True)
     enter(user, cup, "In time", 1)
     close(cup)
-    challenges.save_board(cup, None, "Trusting", review=False)
+    participants.save_board(cup, None, "Trusting", review=False)
     make_entry(make_user(), cup, "Afterwards", skill=9)
     assert names(ranking_of(client, cup)["entries"]) == ["In time"]
     assert [(row["method"], row["rank"]) for row in table_of(client, cup)] == [
@@ -337,7 +340,7 @@ def test_an_entry_set_aside_while_it_runs_stays_out_until_it_is_restored(cup, us
 
 
 def test_a_final_entry_outlasts_its_owners_account(cup, user, client):
-    challenges.join(user, cup, "Team Ada")
+    participants.join(user, cup, "Team Ada")
     enter(user, cup, "Winner")
     close(cup)
     assert ranking_of(client, cup)["entries"][0]["authors"] == "Team Ada"
@@ -347,7 +350,7 @@ def test_a_final_entry_outlasts_its_owners_account(cup, user, client):
 
 def test_settings_cannot_reopen_a_challenge_or_give_its_held_back_figures_away(curator, user):
     cup = make_challenge(closes=None)
-    challenges.save_board(cup, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
+    participants.save_board(cup, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
     made = Action.objects.latest("pk")
     enter(user, cup, "Only")
     with pytest.raises(Refusal, match="has participants"):
@@ -361,7 +364,7 @@ def test_settings_cannot_reopen_a_challenge_or_give_its_held_back_figures_away(c
 def test_undoing_a_closing_time_brings_back_the_rows_own_figures(curator, client):
     board = make_challenge(closes=None)
     make_entry(curator, board, "Baseline")
-    challenges.save_board(board, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
+    participants.save_board(board, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
     assert table_of(client, board)[0]["part"] == "feedback"
     undo.undo(Action.objects.latest("pk"), curator, "The wrong board")
     assert table_of(client, board)[0]["part"] == "held-back"
@@ -370,19 +373,21 @@ def test_undoing_a_closing_time_brings_back_the_rows_own_figures(curator, client
 def test_uploads_from_before_joining_stay_private_and_cost_nothing(user, client):
     board = make_challenge(closes=None)
     earlier = enter(user, board, "Private idea", 3)
-    challenges.save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1), upload_cap=1)
-    challenges.join(user, board, "Team Ada")
+    participants.save_board(
+        board, None, "A challenge", closes=timezone.now() + timedelta(days=1), upload_cap=1
+    )
+    participants.join(user, board, "Team Ada")
     work_off()
-    assert (table_of(client, board), challenges.uploads_left(user, board)) == ([], 1)
+    assert (table_of(client, board), participants.uploads_left(user, board)) == ([], 1)
     with pytest.raises(Refusal, match="made for the challenge"):
-        challenges.choose_final(earlier, user)
+        participants.choose_final(earlier, user)
 
 
 def test_a_file_from_before_the_challenge_can_be_entered_once(user, client):
     board = make_challenge(closes=None, upload_cap=1)
     file = predictions(board)
-    earlier = entries.publish(make_result(user, board, file, "Earlier"), user, {})
-    challenges.save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1))
+    earlier = owners.publish(make_result(user, board, file, "Earlier"), user, {})
+    participants.save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1))
     entered = make_result(user, board, file, "Entered")
     assert make_result(user, board, file, "Again") == entered != earlier.submission
     close(board)
@@ -393,7 +398,7 @@ def test_joining_after_the_closing_time_enters_no_earlier_upload(user, client):
     board = make_challenge(closes=None, late_entries=True)
     enter(user, board, "Earlier")
     pass_closing_time(board)
-    challenges.join(user, board, "Latecomer")
+    participants.join(user, board, "Latecomer")
     work_off()
     assert ranking_of(client, board)["entries"] == []
 
@@ -402,7 +407,7 @@ def test_new_times_take_no_accepted_upload_back(cup, user, client):
     cup.closes = enter(user, cup, "Accepted").created
     with pytest.raises(ValidationError, match="has been accepted since"):
         cup.clean()
-    challenges.save_board(cup, None, "A pause", opens=timezone.now())
+    participants.save_board(cup, None, "A pause", opens=timezone.now())
     close(cup)
     assert names(ranking_of(client, cup)["entries"]) == ["Accepted"]
 
@@ -412,7 +417,7 @@ def test_closing_waits_for_what_the_paired_test_needs(cup, user):
     close(cup)
     assert not cup.ranked
     job.delete()
-    challenge_tables.catch_up()
+    standings.catch_up()
     assert fresh(cup).ranked
 
 

@@ -8,10 +8,9 @@ from django.db import models
 from django.utils.text import capfirst
 
 from leaderboard.models import Board, Entry, Reference
+from leaderboard.reports.tables.snapshot import PRESENT
 from leaderboard.services.literature.figures import figures_in_words
-from leaderboard.services.references import cited_keys
-
-from .tables.snapshot import PRESENT
+from leaderboard.services.literature.references import cited_keys
 
 LABELS = {
     "printed": "Figures",

@@ -6,9 +6,10 @@ import pytest
 import scoring
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Entry, Job
-from leaderboard.services import entries, submissions
+from leaderboard.services import submissions
+from leaderboard.services.entries import owners
 from leaderboard.services.queue import evaluation, jobs, rescoring
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth.editions import import_truth
 from scoring.benchmarks.model import Labels
 from scoring.protocols import PROTOCOLS
 from scoring.synthetic import make_benchmark, make_scores
@@ -51,7 +52,7 @@ def one_job():
 
 def test_the_table_switches_at_once_when_every_file_is_done(user, hidden):
     scores = make_scores(CORRECTED)
-    entry = entries.publish(make_result(user, hidden, npy(scores), "A"), user, {})
+    entry = owners.publish(make_result(user, hidden, npy(scores), "A"), user, {})
     make_entry(user, hidden, "B")
     before, edition = table(hidden), replace_truth(hidden)
     one_job()
@@ -71,7 +72,7 @@ def test_a_fresh_upload_goes_first_and_is_rescored_before_the_switch(user, hidde
     edition = replace_truth(hidden)
     new, _ = submissions.submit(user, hidden, as_upload(predictions(hidden)), "Fresh", None)
     assert one_job().submission == new
-    entries.publish(new, user, {})
+    owners.publish(new, user, {})
     assert {truth for truth, _ in table(hidden).values()} == {edition.truth_id}
     work_off()
     assert [truth for truth, _ in table(hidden).values()] == [edition.next_truth_id] * 2
@@ -118,7 +119,7 @@ def test_a_new_scorer_rescores_and_never_shares_a_table_with_the_old(user, hidde
     raise_version(monkeypatch, "annotation")
     new, _ = submissions.submit(user, hidden, as_upload(predictions(hidden)), "Fresh", None)
     one_job()
-    entries.publish(new, user, {})
+    owners.publish(new, user, {})
     assert list(table(hidden)) == ["Old"]
     work_off()
     versions = (
@@ -193,7 +194,7 @@ def test_a_matrix_of_the_evaluated_words_stays_listed_when_the_truth_is_hidden(u
     benchmark = replace(small, words=(*small.words, "unused"))
     board = make_board(hidden=False, benchmark=benchmark)
     scores = make_scores(benchmark)[:, benchmark.evaluated_words]
-    entry = entries.publish(make_result(user, board, npy(scores)), user, {})
+    entry = owners.publish(make_result(user, board, npy(scores)), user, {})
     import_truth(board, "default", benchmark, hidden=True, feedback=0, why="Test")
     work_off()
     assert fresh(entry).is_listed and fresh(entry).figures["f1"] == round(entry.figures["f1"], 3)

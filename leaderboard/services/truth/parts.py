@@ -12,10 +12,9 @@ from django.db.models import QuerySet
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Edition, Entry, Part, TruthVersion
+from leaderboard.services.queue.rescoring import awaited_uploads
 from scoring.benchmarks.model import Benchmark, Indices
 from scoring.reading.names import Names, image_spellings
-
-from .queue.rescoring import awaited_uploads
 
 DEFAULT_SHARE = 0.3
 # On a tiny benchmark, a draw can leave one part with no word to evaluate.

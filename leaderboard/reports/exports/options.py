@@ -14,7 +14,7 @@ SCALES = {"share": "Shares (0.816)", "percent": "Percentages (81.6)"}
 
 
 @dataclass(frozen=True)
-class Layout:
+class Options:
     columns: tuple[str, ...] = ()
     """Keys of metrics and of set-up fields. Without any, the sheet chooses."""
     scale: str = ""
@@ -32,7 +32,7 @@ def column_choices(protocol: Protocol) -> dict[str, str]:
     return SETUP | {metric.key: metric.name for metric in protocol.metrics}
 
 
-def read_layout(parameters: QueryDict, protocol: Protocol) -> Layout:
+def read_options(parameters: QueryDict, protocol: Protocol) -> Options:
     """From `column` and `scale`. Raises a refusal if they make no sense."""
     columns, scale = listed_values(parameters.getlist("column")), parameters.get("scale", "")
     choices = column_choices(protocol)
@@ -41,4 +41,4 @@ def read_layout(parameters: QueryDict, protocol: Protocol) -> Layout:
         raise Refusal(message, "invalid", 422)
     if scale and scale not in SCALES:
         raise Refusal("The scale is either “share” or “percent”.", "invalid", 422)
-    return Layout(tuple(columns), scale)
+    return Options(tuple(columns), scale)

@@ -13,10 +13,10 @@ from leaderboard.core.background import background
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import StoredTruth, load_truth, store_truth
 from leaderboard.models import Board, Edition, Entry, Submission, Task, TruthVersion, User
+from leaderboard.services.queue import rescoring
 from scoring.benchmarks.model import Benchmark
 
-from .queue import rescoring
-from .truth_parts import divide, require_may_hold_back
+from .parts import divide, require_may_hold_back
 
 CHANGED_MEANWHILE = (
     "The edition's truth has changed meanwhile, so nothing was done. Look at it, and start again."

@@ -6,8 +6,7 @@ from leaderboard.core.audit import changing_tables, values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, User
 from leaderboard.models.entries import EntryQuerySet
-
-from .lifecycle import Transition, apply
+from leaderboard.services.lifecycle import Transition, apply
 
 State = Entry.State
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from leaderboard.core.truth_store import load_truth
-from leaderboard.services import entries, truth
+from leaderboard.services.entries import owners
 from leaderboard.services.public_benchmarks import fetch, place_of
+from leaderboard.services.truth import editions
 from scoring.synthetic import make_scores
 from tests.support.background import run_tasks
 from tests.support.curating import fresh
@@ -43,8 +44,8 @@ def test_a_whole_matrix_is_scored_on_its_own_edition_unasked(user, edition):
 def test_a_file_of_260_columns_stays_listed_when_the_truth_is_hidden(curator, edition):
     benchmark = load_truth(edition.current)
     scores = make_scores(benchmark)[:, benchmark.evaluated_words]
-    entry = entries.publish(make_result(curator, edition.board, npy(scores)), curator, {})
-    truth.use_labels(edition.latest, curator, "Test", hidden=True, seen=edition.latest.pk)
+    entry = owners.publish(make_result(curator, edition.board, npy(scores)), curator, {})
+    editions.use_labels(edition.latest, curator, "Test", hidden=True, seen=edition.latest.pk)
     run_tasks()
     work_off()
     now = fresh(entry)

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 
 from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry, Reference
-from leaderboard.services import entries
 from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.entries import owners
 from scoring.synthetic import make_benchmark
 from tests.support.crowds import make_crowd
 from tests.support.making import make_entry, work_off
@@ -33,9 +33,9 @@ def test_only_what_was_public_is_told(admin, user, reviewed, client):
     make_entry(user, reviewed, "SECRET declined")
     admin.post("review/", decline=admin.fingerprints()[0], reason="SECRET verdict")
     entry = make_entry(user, reviewed, "SECRET draft")
-    entries.revise(entry, user, {"method": "Fine"})
+    owners.revise(entry, user, {"method": "Fine"})
     admin.approve_all()
-    entries.revise(entry, user, {"method": "SECRET edit"})
+    owners.revise(entry, user, {"method": "SECRET edit"})
     assert titles(client, reviewed)[0] == "Fine joined the table, scored here."
     assert "SECRET" not in public_text(client, reviewed)
     admin.act("hide", entry, why=f"SECRET, as {user.email} asked")
@@ -46,7 +46,7 @@ def test_only_what_was_public_is_told(admin, user, reviewed, client):
 
 def test_an_anonymous_entry_is_not_unmasked_by_its_past(user, sandbox, client):
     entry = make_entry(user, sandbox, "ByronNet", authors="Ada Byron")
-    entries.revise(entry, user, {"method": "Blind", "anonymous": True})
+    owners.revise(entry, user, {"method": "Blind", "anonymous": True})
     assert titles(client, sandbox)[0] == "An anonymous entry was renamed."
     assert "Byron" not in public_text(client, sandbox)
 
@@ -76,7 +76,7 @@ def test_a_row_whose_file_no_longer_fits_does_not_vanish_untold(admin, user, hid
 
 
 def test_hidden_spam_leaves_no_text_in_the_history(user, curator, sandbox, client):
-    entry = entries.revise(make_entry(user, sandbox, "Spam"), user, {"method": "More spam"})
+    entry = owners.revise(make_entry(user, sandbox, "Spam"), user, {"method": "More spam"})
     set_entry(entry, curator, "Spam", state="hidden")
     assert titles(client, sandbox)[0] == "An entry that a curator has hidden was taken out of the table."
     assert "spam" not in str(titles(client, sandbox)).lower()
@@ -102,16 +102,16 @@ def test_a_restored_entry_gets_its_history_back(user, curator, sandbox, client):
 
 
 def test_withdrawing_erases_nothing(user, sandbox, client):
-    entries.withdraw(make_entry(user, sandbox, "Probe"), user)
+    owners.withdraw(make_entry(user, sandbox, "Probe"), user)
     assert titles(client, sandbox)[:2] == ["Probe was withdrawn.", "Probe joined the table, scored here."]
 
 
 def test_taking_a_name_off_is_not_announced_but_a_reveal_is(user, sandbox, client):
     entry = make_entry(user, sandbox, "Net", authors="Ada Byron")
-    entries.revise(entry, user, {"anonymous": True})
-    entries.revise(entry, user, {"authors": "A. Byron"})
+    owners.revise(entry, user, {"anonymous": True})
+    owners.revise(entry, user, {"authors": "A. Byron"})
     assert titles(client, sandbox)[0] == "An anonymous entry joined the table, scored here."
-    entries.revise(entry, user, {"anonymous": False})
+    owners.revise(entry, user, {"anonymous": False})
     assert titles(client, sandbox)[:2] == [
         "Net is no longer anonymous.",
         "Net joined the table, scored here.",

@@ -6,8 +6,8 @@ import pytest
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board
-from leaderboard.services import truth
-from leaderboard.services.truth import import_truth
+from leaderboard.services.truth import editions
+from leaderboard.services.truth.editions import import_truth
 from scoring.benchmarks.model import Benchmark, Labels
 from scoring.synthetic import make_benchmark
 from tests.support.curating import fresh
@@ -88,11 +88,11 @@ def test_a_share_of_0_is_kept_until_a_curator_sets_one(board, user):
 def test_a_feedback_part_that_has_been_used_can_only_grow(board, user):
     usual, drawn = feedback_ids(board, FIRST), feedback_ids(board, FIRST, feedback=0.2)
     assert usual > drawn
-    smaller = truth.prepare(board, "default", FIRST, hidden=True, feedback=0.1)
+    smaller = editions.prepare(board, "default", FIRST, hidden=True, feedback=0.1)
     # Whoever has learned those labels may delete their account, and come back with another.
     make_result(user, board).delete()
     with pytest.raises(Refusal, match="hold back 10 of the images that have given feedback"):
-        truth.apply(board, smaller, None, "Test")
+        editions.apply(board, smaller, None, "Test")
     with pytest.raises(Refusal, match="hold back 20 of"):
         feedback_ids(board, FIRST, feedback=0)
     with pytest.raises(Refusal, match="have given feedback"):

@@ -5,7 +5,7 @@ from django.db.models import F
 
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry
-from leaderboard.services import entries
+from leaderboard.services.entries import owners
 from tests.support.curating import fresh, last_change
 from tests.support.making import api_of, browser_of, make_board, make_entry, make_result, make_user
 
@@ -17,12 +17,12 @@ def scarce():
 
 def test_four_rows_in_thirty_days_and_withdrawing_gives_none_back(user):
     board = make_board(quota=50)
-    listed = [entries.withdraw(make_entry(user, board), user) for _ in range(4)]
+    listed = [owners.withdraw(make_entry(user, board), user) for _ in range(4)]
     address = f"/api/v1/submissions/{make_result(user, board).pk}/publish"
     refused = api_of(user).post(address)
     assert (refused.status_code, refused.json()["error"]["code"]) == (429, "listing_quota")
     assert 30 * 86400 - 100 < int(refused["Retry-After"]) <= 30 * 86400
-    assert entries.publish(listed[0].submission, user, {}).is_listed
+    assert owners.publish(listed[0].submission, user, {}).is_listed
     assert make_entry(make_user(), board).is_listed
     Entry.objects.filter(pk=listed[1].pk).update(first_listed=F("first_listed") - timedelta(days=30))
     assert api_of(user).post(address).status_code == 200
@@ -37,7 +37,7 @@ def test_a_waiting_entry_holds_its_place_until_it_is_withdrawn(user, scarce):
     first, _ = make_entry(user, scarce), make_entry(user, scarce)
     with pytest.raises(Refusal, match="wait for review count too"):
         make_entry(user, scarce)
-    entries.withdraw(first, user)
+    owners.withdraw(first, user)
     assert make_entry(user, scarce).state == "waiting"
 
 
@@ -46,7 +46,7 @@ def test_an_approval_that_is_undone_has_still_been_seen(admin, user, scarce):
     admin.approve_all()
     admin.undo(last_change(listed[0]))
     for entry in listed:
-        entries.withdraw(entry, user)
+        owners.withdraw(entry, user)
     with pytest.raises(Refusal, match="list another at"):
         make_entry(user, scarce)
 
@@ -57,7 +57,7 @@ def test_declined_entries_do_not_come_back_past_the_limit(admin, user, scarce):
     make_entry(user, scarce), make_entry(user, scarce)
     admin.approve_all()
     with pytest.raises(Refusal, match="may list 2"):
-        entries.revise(declined, user, {"description": "Again"})
+        owners.revise(declined, user, {"description": "Again"})
     admin.act("restore", declined)
     assert "Nothing was approved" in admin.approve_all().text
     admin.edit(scarce, listing_quota=3)

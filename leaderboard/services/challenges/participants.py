@@ -1,6 +1,6 @@
 """Taking part in a challenge: joining, which uploads count, and which of them is best and which is final.
 
-`challenge_tables` puts those uploads into the running table and the final ranking.
+`standings` puts those uploads into the running table and the final ranking.
 """
 
 from collections import defaultdict
@@ -19,9 +19,8 @@ from django.utils import timezone
 from leaderboard.core.audit import change, changing_tables
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Participant, Submission, User
-
-from .accounts import require_verified_email
-from .lifecycle import Transition, apply
+from leaderboard.services.accounts import require_verified_email
+from leaderboard.services.lifecycle import Transition, apply
 
 
 def in_words(time: datetime) -> str:

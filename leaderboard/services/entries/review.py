@@ -13,9 +13,9 @@ from leaderboard.core.audit import recording, values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Entry, User
 from leaderboard.models.entries import OWNERS_TEXT, EntryQuerySet
+from leaderboard.services.lifecycle import Transition, apply
 
 from . import listing_quota
-from .lifecycle import Transition, apply
 
 State = Entry.State
 

@@ -17,8 +17,8 @@ from leaderboard.models import Board, Task, User
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
 
-from . import truth, truth_leaks
-from .truth_parts import places_in
+from . import editions, leaks
+from .parts import places_in
 
 NAMES_SHOWN = 12
 
@@ -27,7 +27,7 @@ NAMES_SHOWN = 12
 class Preview:
     """What a curator is told of a file of labels, on the page and by the command, and what applies it."""
 
-    prepared: truth.Prepared
+    prepared: editions.Prepared
     how_read: tuple[str, ...]
     counts: list[tuple[str, int | None, float]]
     first_words: tuple[str, ...]
@@ -45,9 +45,9 @@ def preview(
     feedback: float | None,
 ) -> Preview:
     if hidden:
-        truth_leaks.require_no_leak(benchmark)
-    prepared = truth.prepare(board, name, benchmark, hidden=hidden, feedback=feedback)
-    edition = truth.find_edition(board, name)
+        leaks.require_no_leak(benchmark)
+    prepared = editions.prepare(board, name, benchmark, hidden=hidden, feedback=feedback)
+    edition = editions.find_edition(board, name)
     present = load_truth(edition.current) if edition else None
     return Preview(
         prepared,
@@ -92,9 +92,9 @@ def read_labels(
     return {"board": board_id, "why": why, **asdict(made)}
 
 
-def prepared_by(task: Task) -> truth.Prepared:
+def prepared_by(task: Task) -> editions.Prepared:
     fields = task.result["prepared"]
-    return truth.Prepared(**{**fields, "stored": StoredTruth(**fields["stored"])})
+    return editions.Prepared(**{**fields, "stored": StoredTruth(**fields["stored"])})
 
 
 def _public_counts(benchmark: Benchmark) -> dict[str, int]:
@@ -133,7 +133,7 @@ def _warnings(benchmark: Benchmark, present: Benchmark | None, hidden: bool) -> 
             "There is no train.csv, so every word of the test labels is evaluated, even one that no training "
             "image has."
         )
-    if hidden and truth_leaks.ids_follow_labels(benchmark):
+    if hidden and leaks.ids_follow_labels(benchmark):
         warnings.append(
             "Images with the same labels have neighbouring ids, and the ids are public. To keep the labels "
             "secret, give the images random ids."

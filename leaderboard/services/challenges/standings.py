@@ -13,9 +13,9 @@ from django.utils import timezone
 from leaderboard.core.audit import change, changing_tables, recording
 from leaderboard.core.disclosure import released_verdicts
 from leaderboard.models import Board, Entry, Evaluation, Participant, Placing, Submission
+from leaderboard.services.lifecycle import SET_ASIDE, Transition, apply
 
-from .challenges import Choice, choices_of, entered_uploads, has_closed, locked
-from .lifecycle import SET_ASIDE, Transition, apply
+from .participants import Choice, choices_of, entered_uploads, has_closed, locked
 
 CLOSED = "The challenge has closed"
 

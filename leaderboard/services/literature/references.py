@@ -16,9 +16,8 @@ from leaderboard.core.audit import change, changing_tables, recording, values_of
 from leaderboard.core.errors import Refusal
 from leaderboard.core.projection import cited_publicly
 from leaderboard.models import Entry, Reference, User
+from leaderboard.services.lifecycle import Transition, apply
 from scoring.protocols import PROTOCOLS
-
-from .lifecycle import Transition, apply
 
 CONTENT = ("kind", "title", "authors", "year", "venue", "volume", "number", "pages", "address", "doi", "url")
 

@@ -13,7 +13,9 @@ from .headings import heads_lower_is_better, heads_scores
 from .listings import Listing
 from .matching import Axis, Findings, Mismatch, repeats
 from .matrix import Matrix
-from .names import names_of
+from .names import Names, names_of
+from .numbers import to_text
+from .table import SAMPLE_ROWS
 from .wording import count, numbers_for_words, plural, quote, some, spelled
 
 # From this share of all pairs on, a full matrix takes no more memory than a list of them.
@@ -35,6 +37,11 @@ def fit_matrix(matrix: Matrix, catalog: Catalog, positions: Catalog, findings: F
         columns = findings.match_words(word_axis, words)
     if not image_axis or not word_axis:
         findings.add(_why_no_shape_fits(matrix, positions), abs(height / len(images) - 1) + (not word_axis))
+    elif not matrix.words and _could_list_words(matrix.values, words):
+        findings.add(
+            f"Each row could be scores, or a list of {plural(catalog.label)}, which are numbers here. Put a "
+            "header above scores. Of lists, give only the best few, each behind its image id."
+        )
     findings.problems += matrix.problems
     findings.refuse_if_wrong()
 
@@ -52,6 +59,13 @@ def fit_matrix(matrix: Matrix, catalog: Catalog, positions: Catalog, findings: F
         scores = arrange(matrix.values, rows, columns, (len(images), len(words)))
         predictions = Predictions(catalog, scores, notices=notices)
     return replace(predictions, nameless_rows=not matrix.images, nameless_columns=not matrix.words)
+
+
+def _could_list_words(values: np.ndarray, words: Names) -> bool:
+    if not isinstance(values, np.ndarray) or to_text(values[0, 0].item()) not in words:
+        return False
+    shared = (words.exact.keys() & map(to_text, row) for row in values[:SAMPLE_ROWS].tolist())
+    return all(len(each) == values.shape[1] for each in shared) and values.max() > 1
 
 
 def _by_position(length: int, choices: list[Sequence[str]], noun: str) -> Axis | None:

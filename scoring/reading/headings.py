@@ -9,9 +9,10 @@ from .names import fold
 _ROW_NUMBERS = r"|index|unnamed: ?\d+|level_0|x|\.\.\.1|rows?|row\.?names|rn|#|no\.?"
 _THING, _ID = "(test|image|img|photo|picture|file|sample)", "(id|index|f?name|path|file|filename|no|number)"
 _IDS = rf"({_THING}|_?{_ID}|{_THING}[ _.-]?{_ID})s?"
-_WORD = "((key)?word|label|tag|annotation|categor(y|ie)|class|concept|target)(e?s)?"
+_WORD = "((key)?word|label|tag|annotation|categor(y|ie)|class|concept|target|genre)(e?s)?"
 _WORDS = rf"(?!n_|num)(\w+[ _])?{_WORD}[ _]?(\d*|ids?|names?)"
 _LOWER_IS_BETTER = r"(.*[ _.-])?(rank(ing)?|position|order|dist(ance)?|loss|cost)s?|pos"
+_MARKS = "presen|relevan|value"
 _NUMBERED = re.compile(r"(\D*|\w+_)(\d{1,9})")
 
 
@@ -34,6 +35,11 @@ def heads_words(heading: str) -> bool:
 
 def heads_scores(heading: str) -> bool:
     return bool(re.search("score|prob|conf|logit|weight|sim", fold(heading)))
+
+
+def heads_marks(heading: str) -> bool:
+    """Whether ones and zeros under this heading say if a label is present."""
+    return heads_scores(heading) or heads_words(heading) or bool(re.search(_MARKS, fold(heading)))
 
 
 def heads_lower_is_better(heading: str) -> bool:

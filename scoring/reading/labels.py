@@ -8,14 +8,20 @@ import numpy as np
 
 from ..errors import BenchmarkError
 from .expected import Expected
+from .headings import heads_marks
 from .listings import Listing, find_listing
 from .matching import Axis, repeats
 from .matrix import find_matrix
-from .names import LONGEST_NAME, fold
-from .table import Column, Lists, Place, Table
-from .wording import count, quote, some
+from .names import IMAGE_EXTENSION, LONGEST_NAME, fold
+from .numbers import mostly
+from .table import SAMPLE_ROWS, Column, Lists, Place, Table
+from .wording import UNCLEAR_MARKS, count, quote, some
 
 _NOT_TEXT = re.compile("[\0\ufffd\ud800-\udfff]")
+_NO_WORDS = (
+    (IMAGE_EXTENSION, "The words look like images, so the file may go word by word."),
+    (re.compile(r":\s*-?\d*\.\d+$"), "The words have scores, which labels do not."),
+)
 
 
 @dataclass(frozen=True)
@@ -56,11 +62,20 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
     The first notice names the form.
     """
     faults.problems.extend(f"{faults.file}: {problem}" for problem in table.problems)
+    headings = (table.header or ()) if table.lists else [each.heading for each in table.texts.values()]
+    if "usage" in map(fold, headings):  # Kaggle's split into a public and a private part
+        raise BenchmarkError(
+            "The column Usage is not read. Take it out. To keep its split, add test-parts.csv, with a line "
+            "of image,feedback for each public image and image,held-back for each private one."
+        )
     listing = find_listing(table, expected)
     if listing is None:
         labels = _from_matrix(table, expected)
     elif listing.scores is not None:
-        kept, marks, notices = _read_marks(listing.scores, listing.place, is_voc=table.heading(0) == "word")
+        if listing.score_heading and not heads_marks(listing.score_heading):
+            raise BenchmarkError(UNCLEAR_MARKS)
+        is_voc = table.heading(0) == "word" and not table.header  # as a file for each word is read
+        kept, marks, notices = _read_marks(listing.scores, listing.place, is_voc=is_voc)
         notices = ("pairs of an image and a word, each with a mark", *notices)
         labels = replace(
             listing, rows=listing.rows[kept], columns=listing.columns[kept], scores=marks, notices=notices
@@ -69,6 +84,9 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
         labels = _from_lists(listing, table)
         if table.lists and not expected.images:
             _check_first_cells(listing, table.lists, expected, faults)
+    for pattern, problem in () if expected.words else _NO_WORDS:
+        if mostly(bool(pattern.search(word)) for word in labels.words.names[:SAMPLE_ROWS]):
+            raise BenchmarkError(f"{problem} Write lines of image,word,word, or add words.txt.")
     faults.check_names(labels.images)
     faults.check_names(labels.words)
     return replace(_with_each_image_once(labels, faults), notices=labels.notices + table.notices)
@@ -146,14 +164,14 @@ def _read_marks(
         first = place(int(others.argmax()) // values[0].size)
         raise BenchmarkError(
             f"The labels have {count(others.sum(), 'cell')} without 1, 0 or −1, the first in {first}. Give "
-            "labels, not scores. If the words are numbers, list them in words.txt."
+            "labels, not scores, and fill every cell. If the words are numbers, list them in words.txt."
         )
-    if not minus.any():
+    if not (minus.any() and zeros.any()):
         return ones, values[ones], ()
-    if not is_voc and zeros.sum() > minus.sum():
+    if not is_voc:
         raise BenchmarkError(
             "The labels are 1, 0 and −1. As in VOC, 0 could mean difficult and −1 absent; or 0 could mean "
-            "absent and −1 unknown. Use 1 and 0 alone, and list unknown pairs in test-ignored.csv."
+            "absent and −1 unknown. Use 1 and 0 alone, and list the ignored pairs in test-ignored.csv."
         )
     notice = "As in Pascal VOC, 1 was taken as present, −1 as absent, and 0 as difficult, which is ignored."
     return ~minus, values[~minus], (notice,)

@@ -1,6 +1,7 @@
 """Tables that list pairs of an image and a word: triples, and lists of words with or without scores."""
 
 import re
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,20 +10,30 @@ import numpy as np
 
 from ..errors import InputError
 from .expected import Expected
-from .headings import counts_up, heads_ids, heads_lower_is_better, heads_real_ids, heads_scores, heads_words
+from .headings import (
+    counts_up,
+    heads_ids,
+    heads_lower_is_better,
+    heads_marks,
+    heads_real_ids,
+    heads_scores,
+    heads_words,
+)
 from .limits import TRIPLE_COLUMNS
 from .matching import Axis
 from .names import NO_WORD, Names, fold, join_phrases
 from .numbers import is_number, mostly, to_number
-from .table import SAMPLE_ROWS, Column, Lists, Place, Table
-from .wording import quote, some
+from .table import SAMPLE_ROWS, Column, Lists, Place, Table, numbering
+from .wording import UNCLEAR_MARKS, quote, some
 
 _SEPARATORS = re.compile(r"[,;|\t\[\]{}]|['\"]\s+['\"]")
 # A number behind a colon, or one with a point or an exponent that stands alone.
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf)"
 _SCORE = re.compile(rf"(?:[:=]\s*|(?<![^\s,;|(])(?=[-+]?\d*[.e]))({_NUMBER})(?![^\s,;|)\]}}])", re.IGNORECASE)
 
-Splitter = Callable[[str], list[str]]
+_A_SCORE = "\n"  # stands for a score among the pieces of a cell; no word is spelt so
+
+Splitter = Callable[[str], Sequence[str | float]]
 
 
 @dataclass(frozen=True)
@@ -49,18 +60,15 @@ def find_listing(table: Table, expected: Expected) -> Listing | None:
     if is_bare or (len(header) > 1 and not counts_up(header) and expected.knows_most(header)):
         return None
     wordy = sum(expected.words.knows_most(table.sample(at)) for at in table.texts)
-    if wordy < 2 and 3 <= table.width <= TRIPLE_COLUMNS and (triples := _find_triples(table, expected)):
-        return triples
-    ends_in_text = table.width > 1 and all(at < min(2, table.width - 1) for at in table.number_positions)
-    samples = map(table.sample, range(1, table.width)) if 0 in table.texts and table.width < 50 else ()
-    numbered = [list(filter(None, row)) for row in zip(*samples, strict=True)]
-    is_headed = not expected.words and any(at and heads_words(table.heading(at)) for at in table.texts)
-    if (
-        wordy < 2
-        and not (ends_in_text or is_headed)
-        and not (numbered and expected.are_numbered_words(numbered))
-    ):
-        return None
+    has_labels = not expected.catalogs and any(at and heads_words(table.heading(at)) for at in table.texts)
+    if wordy < 2 and not (has_labels and not any(map(heads_marks, header))):
+        if 3 <= table.width <= TRIPLE_COLUMNS and (triples := _find_triples(table, expected)):
+            return triples
+        ends_in_text = table.width > 1 and all(at < min(2, table.width - 1) for at in table.number_positions)
+        samples = map(table.sample, range(1, table.width)) if 0 in table.texts and table.width < 50 else ()
+        numbered = [list(filter(None, row)) for row in zip(*samples, strict=True)]
+        if not ends_in_text and not (numbered and expected.are_numbered_words(numbered)):
+            return None
     columns = [table.column(at) for at in range(table.width)]
     if table.images_first and "0" in expected.images.exact and expected.words.knows_most(table.sample(0)):
         columns.insert(0, Column.of(map(str, range(len(numbers)))))  # a DataFrame's default index is the ids
@@ -78,7 +86,8 @@ def _find_triples(table: Table, expected: Expected) -> Listing | None:
         return _triples(table, *((0, 2) if by_image else (2, 0)), 4)
     whole = [at for at in numeric if all(cell.lstrip("-").isdigit() for cell in cells[at])]
     known = [at for at in positions if words.knows_most(cells[at])]
-    wordy = [at for at in known if at not in numeric] or [at for at in positions if heads_words(headings[at])]
+    headed = [at for at in positions if heads_words(headings[at])]
+    wordy = [at for at in known if at not in numeric] or [at for at in headed if at not in numeric] or headed
     if not wordy and len(known) == 1 and len(whole) < len(numeric):
         wordy = known  # words that are numbers, beside scores that are fractions
     if (
@@ -131,10 +140,8 @@ def _is_trec(cells: list[list[str]], numeric: list[int]) -> bool:
 
 def _triples(table: Table, image: int, word: int, score: int) -> Listing:
     images, words, scores = table.column(image), table.column(word), table.values(score)
-    axes, problems = (
-        (_axis(images, table.place), _axis(words, table.place)),
-        table.missing_numbers(scores[:, None], [score]),
-    )
+    axes = _axis(images, table.place), _axis(words, table.place)
+    problems = table.missing_numbers(scores[:, None], [score])
     return Listing(*axes, images.codes, words.codes, table.place, scores, table.heading(score), problems)
 
 
@@ -149,34 +156,17 @@ def _from_lists(lists: Lists, header: Sequence[str], place: Place, expected: Exp
     positions = _places_within(lists.lengths)
     at = _id_position(lists, positions, header, expected)
     ids = lists.cells.take(positions == at).cells()
-    # Only a heading can vouch for words before the id.
-    chosen = (positions > at) | np.isin(
-        positions, [each for each in range(at) if header and heads_words(header[each])]
-    )
     if images and words.share_known(ids) > max(0.5, images.share_known(ids)):
         raise InputError(f"The lists start with a {noun}, not an image id. Write image,{noun},{noun},…")
     if 2 * len(ids) < len(images) <= lists.lengths.min():
         raise InputError(f"Each column seems to be an image's list. Transpose to image,{noun},{noun},…")
-    # With no vocabulary, the headings say which columns hold words.
-    others = [
-        each
-        for each, heading in enumerate(header)
-        if not words and each != at and heading and not heads_words(heading)
-    ]
-    notices: tuple[str, ...] = ()
-    if others and any(map(heads_words, header)):
-        chosen &= ~np.isin(positions, others)
-        notices = (
-            f"These columns were left out: {some((quote(header[each]) for each in others), len(others))}.",
-        )
+    # Only a heading can vouch for words before the id.
+    chosen = (positions > at) | np.isin(positions, np.flatnonzero(list(map(heads_words, header[:at]))))
+    others = [] if expected.catalogs else _columns_beside_labels(lists, positions, header, at, words)
+    left_out = some((quote(header[each]) for each in others), len(others))
+    notices: tuple[str, ...] = (f"These columns were left out: {left_out}.",) if others else ()
+    chosen &= ~np.isin(positions, others)
     cells, owners = lists.cells.take(chosen), owners[chosen]
-    if (
-        len(others) > 1
-        and not notices
-        and not counts_up(header[at + 1 :])
-        and all(map(is_number, cells.texts))
-    ):
-        raise InputError("The columns hold other numbers than 1 and 0. Keep the ids and the labels alone.")
     if words:
         split = _splitter(words)
     else:
@@ -184,20 +174,39 @@ def _from_lists(lists: Lists, header: Sequence[str], place: Place, expected: Exp
         is_one_word = lists.are_words or len(set(ids)) < len(ids) or (np.diff(owners[filled]) == 0).any()
         split, remarks = _splitter_without_words([] if is_one_word else cells.texts, header)
         notices += remarks
-    cells, rows = _split(cells, owners, split, expected)
-    is_score = _find_scores(cells, rows, words, place)
-    scores = None
-    if is_score.any():
-        numbers = cells.take(is_score)
-        scores = np.array([to_number(text.lstrip(":")) for text in numbers.texts])[numbers.codes]
-        cells, rows = cells.take(~is_score), rows[~is_score]
+    cells, rows, scores = _split(cells, owners, split, expected)
+    if words:
+        cells, rows, scores = _take_out_scores(cells, rows, scores, words, place)
     expected.limits.check_names(len(cells.texts))
 
     def pair_place(pair: int) -> str:
         return place(int(rows[pair]))
 
     axes = Axis(ids, place), _axis(cells, pair_place)
-    return Listing(*axes, rows, cells.codes, pair_place, scores, notices=notices)
+    return Listing(
+        *axes, rows, cells.codes, pair_place, scores if words and len(scores) else None, notices=notices
+    )
+
+
+def _columns_beside_labels(
+    lists: Lists, positions: np.ndarray, header: Sequence[str], ids: int, words: Names
+) -> list[int]:
+    """The columns of a file of labels that hold no words, as its headings and any vocabulary show."""
+    named = [at for at, heading in enumerate(header) if at != ids and any(map(str.isalpha, heading))]
+    texts = {at: lists.cells.take(positions == at).texts for at in named if not heads_words(header[at])}
+    others = [at for at in texts if not words.knows_most(list(filter(None, texts[at])))]
+    if not any(map(heads_words, header)):
+        if len(others) > 1 and not words and not counts_up(header[ids + 1 :]):
+            raise InputError(
+                "Several columns could hold the labels. Head the right one labels. In a matrix, keep the ids "
+                "and a column for each word, with no other numbers than 1 and 0."
+            )
+        return []
+    are_pairs = len(lists.cells.take(positions == ids).texts) < len(lists.lengths)
+    for at in others if are_pairs else ():
+        if {to_number(text) for text in texts[at]} <= {1, 0, -1}:
+            raise InputError(UNCLEAR_MARKS)
+    return others
 
 
 def _id_position(lists: Lists, positions: np.ndarray, header: Sequence[str], expected: Expected) -> int:
@@ -217,13 +226,24 @@ def _places_within(lengths: np.ndarray) -> np.ndarray:
 
 def _split(
     cells: Column, owners: np.ndarray, split: Splitter, expected: Expected
-) -> tuple[Column, np.ndarray]:
-    """The pieces of the cells, and each piece's row. Each distinct cell is split once."""
+) -> tuple[Column, np.ndarray, np.ndarray]:
+    """The pieces of the cells, each piece's row, and the scores that some pieces stand for."""
     expected.limits.check_pairs(sum(map("".join(cells.texts).count, " ,;|\t")) // 2)
-    pieces = Lists.of(list(map(split, cells.texts)))
-    counts, starts = pieces.lengths[cells.codes], (np.cumsum(pieces.lengths) - pieces.lengths)[cells.codes]
+    numbers, codes, values, ends = numbering(), array("i"), array("d"), array("q", [0])
+    score_code = numbers[_A_SCORE]
+    for cell in cells.texts:  # each distinct cell is split once
+        for piece in split(cell):
+            if isinstance(piece, float):
+                values.append(piece)
+            codes.append(score_code if isinstance(piece, float) else numbers[piece])
+        ends.append(len(codes))
+    pieces, bounds = Column(list(numbers), np.asarray(codes)), np.asarray(ends)
+    counts = np.diff(bounds)[cells.codes]
     expected.limits.check_pairs(int(counts.sum()))
-    return pieces.cells.take(np.repeat(starts, counts) + _places_within(counts)), np.repeat(owners, counts)
+    chosen = np.repeat(bounds[cells.codes], counts) + _places_within(counts)
+    is_score = pieces.codes == score_code
+    scores = np.asarray(values)[np.cumsum(is_score)[chosen[is_score[chosen]]] - 1]
+    return pieces.take(chosen), np.repeat(owners, counts), scores
 
 
 def _splitter(words: Names) -> Splitter:
@@ -240,13 +260,13 @@ def _splitter(words: Names) -> Splitter:
             found += phrases if mostly(each in words or is_number(each) for each in phrases) else [piece]
         return [word for word in found if word]
 
-    def split(cell: str) -> list[str]:
+    def split(cell: str) -> Sequence[str | float]:
         if cell in words.exact:
             return [cell]
-        first, *rest = _SCORE.split(re.sub(r"np\.\w+\((.*?)\)", r"\1", cell) if "np." in cell else cell)
-        pieces = list(words_in(first))
-        for score, text in zip(rest[::2], rest[1::2], strict=True):
-            pieces += [f":{score}", *words_in(text)]  # the colon tells a score from a word that is a number
+        parts = _SCORE.split(re.sub(r"np\.\w+\((.*?)\)", r"\1", cell) if "np." in cell else cell)
+        pieces: list[str | float] = [*words_in(parts[0])]
+        for at in range(1, len(parts), 2):
+            pieces += (float(parts[at]), *words_in(parts[at + 1]))
         return pieces
 
     return split
@@ -269,14 +289,18 @@ def _splitter_without_words(cells: Sequence[str], header: Sequence[str]) -> tupl
     return str.split, ("Spaces were taken to separate the words. If words hold spaces, add words.txt.",)
 
 
-def _find_scores(pieces: Column, rows: np.ndarray, words: Names, place: Place) -> np.ndarray:
-    """Which pieces are scores: every second one of every list, or none."""
-    marked = [bool(words) and text.startswith(":") and text not in words.exact for text in pieces.texts]
-    whole = [bool(words) and text.lstrip("-").isdigit() and text not in words for text in pieces.texts]
-    is_score = np.logical_or(marked, whole)[pieces.codes]
-    lengths = np.bincount(rows)
-    wrong = (is_score != _places_within(lengths) % 2) | (lengths[rows] % 2 == 1)
-    if wrong.any() and any(marked):
+def _take_out_scores(
+    pieces: Column, rows: np.ndarray, scores: np.ndarray, words: Names, place: Place
+) -> tuple[Column, np.ndarray, np.ndarray]:
+    """The words, their rows and their scores, which are every second piece of every list, or none."""
+    whole = [text.lstrip("-").isdecimal() and text not in words for text in pieces.texts]
+    is_marked = np.array([text == _A_SCORE for text in pieces.texts], bool)[pieces.codes]
+    is_score, lengths = is_marked | np.array(whole, bool)[pieces.codes], np.bincount(rows)
+    if (wrong := (is_score != _places_within(lengths) % 2) | (lengths % 2 == 1)[rows]).any():
+        if not len(scores):
+            return pieces, rows, scores
         where = place(rows[wrong.argmax()]).capitalize()
         raise InputError(f"{where}: give every {words.noun} one score behind it, or none.")
-    return is_score & ~wrong.any()
+    values = np.array([to_number(text) for text in pieces.texts])[pieces.codes[1::2]]
+    values[is_marked[1::2]] = scores
+    return pieces.take(slice(0, None, 2)), rows[::2], values

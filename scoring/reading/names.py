@@ -18,7 +18,7 @@ NO_WORD = {"", "NA", "nan", "None"}  # how R and Python fill up a short list
 LONGEST_NAME = 1_000
 _LONGEST_PHRASE = 4  # words
 
-_EXTENSION = re.compile(r"\.(jpe?g|png|gif|bmp|tiff?|webp|ppm|pgm)$", re.IGNORECASE)
+IMAGE_EXTENSION = re.compile(r"\.(jpe?g|png|gif|bmp|tiff?|webp|ppm|pgm)$", re.IGNORECASE)
 _COCO_PREFIX = re.compile(r"^coco_[a-z]+\d{4}_")  # its files' names end in their ids
 # Zeros that a spreadsheet drops, the ".0" of a float column, and the X that R and MATLAB put before a digit.
 _WHOLE_NUMBER = re.compile(r"x?0*(\d+?)(?:[.,]0*)?")
@@ -47,7 +47,7 @@ def word_spellings(word: str) -> Iterator[str]:
 
 
 def without_extension(image: str) -> str:
-    return _EXTENSION.sub("", image)
+    return IMAGE_EXTENSION.sub("", image)
 
 
 def image_spellings(image: str) -> Iterator[str]:

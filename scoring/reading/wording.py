@@ -12,6 +12,10 @@ PICKLE = (
     "scores.detach().float().cpu().numpy(), and names as numpy.array(names, dtype=str)."
 )
 OCTAVE = "This is one of Octave's own formats. Save the file with save -v7."
+UNCLEAR_MARKS = (
+    "A column of ones and zeros could say whether each label is present, or something else. "
+    "Head it present, or take it out."
+)
 PRINTED = (
     "This is an array as Python prints it, which often rounds it or cuts it short with dots. "
     "Save the array itself, with numpy.save or DataFrame.to_csv."

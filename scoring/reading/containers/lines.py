@@ -102,7 +102,9 @@ def find_dialect(lines: Sequence[str], expected: Expected) -> Dialect:
     def merit(delimiter: str) -> float:
         if not expected.words:  # then the first mark on each line is all the evidence
             return sum(re.findall("[\t;,|]", line)[:1] == [delimiter] for line in starts)
-        cells = (cell for line in starts for cell in split(line, delimiter))
+        rows = [split(line, delimiter) for line in starts]
+        # One cell may hold all of an image's words, as on Kaggle.
+        cells = [cell for row in rows for cell in ([row[0], *row[1].split()] if len(row) == 2 else row)]
         sense = sum(len(cell) + 1 for cell in cells if cell and (is_number(cell) or expected.knows(cell)))
         return sense * (0.8 if delimiter == SPACES else 1)  # spaces also stand inside names
 

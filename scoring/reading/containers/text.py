@@ -12,9 +12,9 @@ import numpy as np
 
 from ...errors import InputError
 from ..expected import Expected
-from ..headings import counts_up, heads_ids, heads_real_ids, heads_words
+from ..headings import counts_up, heads_ids, heads_marks, heads_real_ids, heads_words
 from ..limits import TRIPLE_COLUMNS
-from ..names import NO_WORD, fold
+from ..names import NO_WORD
 from ..numbers import is_number, mostly
 from ..table import SAMPLE_ROWS, Column, Lists, Table, numbering
 from ..wording import CUT_OFF, OCTAVE, PRINTED, some
@@ -34,7 +34,10 @@ from .lines import (
 
 _MAX_LINES_ABOVE = 1_000
 _ONLY_A_HEADER = "The file has a header, but no rows below it. Was it cut off?"
-_OTHER_ID_HEADING = re.compile(r"category|v1|index|rows?|.*(_id| id|name|path)")
+_OTHER_ID_HEADING = re.compile(
+    r"(?i:category|v1|index|rows?|.*([_ ]id|name|path)|u+id)|([A-Z]?[a-z]++)+U?I[dD]"
+)
+_FIRST_SCORE = re.compile(r'([^:"]+)(:-?\d*\.\d[^"]*)')
 _PRINTED_ARRAY = re.compile(
     r"\d,? +(\.\.\.|…),? +-?\d|^[\s\[]*\[ *-?\d+\.[\de+-]*,? +-?\d|\[ *-?\d+\.\d* +-?\d"
 )
@@ -62,7 +65,7 @@ def read(file: IO[bytes], expected: Expected, unit: str = "line") -> Table:
         rows = [line.cells for line in _below_any_title(lines)]
         counts = Counter(map(len, rows))
         width = max(counts, key=lambda width: (counts[width], width))
-        if _are_lists(rows, width, expected):
+        if _are_lists(rows, width, expected) or _has_column_of_labels(lines, expected):
             header, first = _find_first_list(lines, expected)
             table = _read_lists(chain([top[first.offset :]], blocks), first, header, unit)
         else:
@@ -71,11 +74,12 @@ def read(file: IO[bytes], expected: Expected, unit: str = "line") -> Table:
             if not rows:
                 raise InputError(_ONLY_A_HEADER)
             table = _read_numbers(chain([top[first.offset :]], blocks), first, header, rows, unit)
-    titles = [
-        str(line.number) for line in lines if line.number < first.number and line.cells[-1:] != header[-1:]
-    ]
-    notice = f"Left out as a title: {unit} {some(titles, len(titles))}."
-    return replace(table, notices=(notice,)) if titles else table
+    titles = [line for line in lines if line.number < first.number and line.cells[-1:] != header[-1:]]
+    places = f"{unit} {some((str(line.number) for line in titles), len(titles))}"
+    # Among predictions, an image that is taken for a title is missed. Among labels nothing would show it.
+    if not expected.images and any(line.cells[0] and len(line.cells) == width > 1 for line in titles):
+        raise InputError(f"It is unclear whether {places} is a title or labels. Start a title with #.")
+    return replace(table, notices=(f"Left out as a title: {places}.",)) if titles else table
 
 
 def _read_numbers(
@@ -136,7 +140,9 @@ def _are_lists(rows: list[list[str]], width: int, expected: Expected) -> bool:
     starts_with_score = mostly("." in row[0] and is_number(row[0]) for row in rows)
     if not cells:
         return not starts_with_score
-    if all(map(str.isdigit, cells)):
+    if all(cell.replace(" ", "").isdigit() for cell in cells):
+        if not all(map(str.isdigit, cells)):
+            return True  # words that are numbers, several to a cell
         short = max(map(len, rows)) <= min(len(expected.words), 20) and len(set(map(len, rows))) > 1
         return short or expected.are_numbered_words([row[1:] for row in rows])
     columns = [list(filter(None, column)) for column in islice(zip_longest(*rows), 1, 12)]
@@ -148,6 +154,18 @@ def _are_lists(rows: list[list[str]], width: int, expected: Expected) -> bool:
     return not (could_be_triples and (numeric or starts_with_score)) and not mostly(map(is_number, cells))
 
 
+def _has_column_of_labels(lines: list[_Line], expected: Expected) -> bool:
+    """In a file of labels, such a column holds lists, whatever numbers stand beside it."""
+    header, *rows = (line.cells for line in lines)
+    if expected.catalogs or not any(map(heads_real_ids, header)):
+        return False
+    columns = [each for each in zip_longest(header, *rows, fillvalue="") if heads_marks(each[0])]
+    return bool(columns) and all(
+        heads_words(heading) and not all(is_number(cell) and "," not in cell for cell in cells)
+        for heading, *cells in columns
+    )
+
+
 def _find_first_list(lines: list[_Line], expected: Expected) -> tuple[list[str], _Line]:
     """The header, which is empty if there is none, and the first line below it and any title."""
 
@@ -155,7 +173,7 @@ def _find_first_list(lines: list[_Line], expected: Expected) -> tuple[list[str],
         if not first:
             return counts_up(rest) or not expected.words.knows_most(rest)
         ids_last = any(map(heads_words, (first, *rest))) and any(map(heads_real_ids, rest[-1:]))
-        named = ids_last or heads_real_ids(first) or _OTHER_ID_HEADING.fullmatch(fold(first))
+        named = ids_last or heads_real_ids(first) or _OTHER_ID_HEADING.fullmatch(first)
         has_word = any(cell in expected.words and not heads_words(cell) for cell in rest[:1])
         return bool(named) and first not in expected.images and not has_word
 
@@ -188,7 +206,12 @@ def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: st
             if '"' in line or "[" in line:
                 _check_closed(line, f"{unit.capitalize()} {number}")
                 quoted |= {len(lengths)} if line.lstrip().startswith('"') else set()
-            row = line.split(dialect.delimiter) if is_simple and '"' not in line else dialect.cells(line)
+            # With its score each word would be a new text to keep, so such a list stays in one cell.
+            scored = ":" in line and expected.catalogs and _FIRST_SCORE.fullmatch(line)
+            if scored and len(row := dialect.cells(scored[1])) > 1:
+                row[-1] += scored[2]
+            else:
+                row = line.split(dialect.delimiter) if is_simple and '"' not in line else dialect.cells(line)
             cells += row
             lengths.append(len(row))
             line_numbers.append(number)

@@ -1,6 +1,6 @@
 """The body of a matrix or of triples, parsed in blocks on several threads, with no Python object a cell.
 
-Arrow converts the numbers, but the cells are cut here: its CSV reader takes three to five times as long on
+Arrow converts the numbers, but the cells are cut here: its CSV reader takes two to five times as long on
 the wide tables that are usual, and cannot split at runs of spaces.
 """
 

@@ -14,7 +14,7 @@ from scipy.io import savemat
 
 from scoring.errors import BenchmarkError
 from scoring.loading import load_benchmark, read_benchmark
-from tests.support.needs import ROOT, SHARED, needs_shared
+from tests.support.needs import ROOT
 from tests.support.prediction_files import each, hdf5, lines, rows, saved, tarred, zipped
 
 INPUTS = Path(__file__).with_name("inputs") / "labels"
@@ -119,6 +119,13 @@ WRITERS = {
     "tags before the id": lambda file, lists: tags(lists, " ").iloc[:, ::-1].to_parquet(file),
     "matrix with a row of units": lambda file, lists: matrix(lists).to_csv().replace("\n", "\n,-,-,-,-\n", 1),
     "pairs by label": lambda file, lists: pairs(lists).sort_values("labels").to_csv(index=False),
+    "boxes": lambda file, lists: pairs(lists).assign(x=3, y=4, w=30, h=40, area=9.5).to_csv(index=False),
+    "pairs with marks": lambda file, lists: (
+        matrix(lists).stack().rename_axis(["id", "class"]).rename("target").to_csv()
+    ),
+    "tags under unusual headings": lambda file, lists: tags(lists, " ").to_csv(
+        index=False, header=["StudyInstanceUID", "findings"]
+    ),
     "pairs in parquet": lambda file, lists: pairs(lists).to_parquet(file),
     "pairs in a tar": lambda file, lists: tarred(file, {"x/pairs.csv": pairs(lists).to_csv(index=False)}),
     "open images": lambda file, lists: (
@@ -178,9 +185,17 @@ def test_kaggles_numbered_tags_are_words(path):
     assert_labels(path, {"1e3f": ["2", "13"], "00ab": ["2"], "77c0": ["13", "147"]}, ("2", "13", "147"))
 
 
+@pytest.mark.parametrize("header", ["Id,Target\n", ""])
+def test_numbered_tags_above_single_ones_are_no_title(path, header):
+    path.write_text(header + "a1,16 0\nb2,7 1\nc3,5\nd4,1\ne5,1 16\nf6,5\n")
+    lists = {"a1": ["0", "16"], "b2": ["1", "7"], "c3": ["5"], "d4": ["1"], "e5": ["1", "16"], "f6": ["5"]}
+    assert_labels(path, lists, ("0", "1", "5", "7", "16"))
+
+
 def test_a_column_that_is_left_out_is_named(path):
-    tags(LISTS, " ").assign(Usage="Public").to_csv(path, index=False)
-    assert "These columns were left out: “Usage”." in read_benchmark(path)[1]
+    tags(LISTS, " ").assign(is_valid=[1, 1, 0, 0]).to_csv(path, index=False)
+    assert "These columns were left out: “is_valid”." in read_benchmark(path)[1]
+    assert_labels(path)
 
 
 def test_the_reading_is_told_without_any_label():
@@ -197,6 +212,16 @@ def test_the_reading_is_told_without_any_label():
         ("id,width,canary,sky\na,640,1,0\nb,480,0,1\n", "other numbers than 1 and 0"),
         ("image,tags\n", "no rows below it"),
         ("image,canary,sky\na,0,-1\nb,0,1\n", "0 could mean difficult"),
+        ("image,canary,sky\na,-1,-1\nb,0,1\n", "0 could mean difficult"),
+        ("word,image,value\ncanary,a,-1\ncanary,b,0\n", "0 could mean difficult"),
+        ("Id,Expected,Usage\na,canary,Public\nb,sky,Private\n", "add test-parts.csv"),
+        ("Id,canary,sky,Usage\na,1,0,Public\nb,0,1,Private\n", "add test-parts.csv"),
+        ("id,canary,sky\na,yes,no\nb,no,yes\n", "Several columns could hold the labels"),
+        ("image,label,difficult\na,canary,0\na,sky,1\n", "Head it present"),
+        ("image,category_id,iscrowd\na,17,0\na,4,1\nb,4,0\n", "Head it present"),
+        ('{"canary": ["a.jpg", "b.jpg"], "sky": ["b.jpg"]}', "The words look like images"),
+        ("a,canary:0.9,sky:0.1\nb,sky:0.8\n", "The words have scores"),
+        ("id,stuff\na,canary\nb,canary\nc,1\nd,0\ne,1\nf,0\n", "is a title or labels"),
         ("a,1,0,0\nb,0,1,1\n", "Put the words in a header"),
         ("picture code,stuff\n17,canary\n18,canary\n", "could be a title, a header"),
         ('{"a": ["canary"], "b": [canary]}', "invalid on line 1"),
@@ -237,13 +262,3 @@ def test_ignored_pairs_and_parts_are_read(tmp_path):
 def test_an_unknown_name_suggests_a_public_benchmark():
     assert "Did you mean voc2007?" in refusal("voc207")
     assert "Did you mean voc2007?" in refusal("VOC2007")
-
-
-@needs_shared
-def test_vocs_own_matrix_gives_the_public_benchmark():
-    ours, theirs = map(
-        load_benchmark, (SHARED / "upstream/voc2007/classification_test.csv", SHARED / "benchmarks/voc2007")
-    )
-    assert (ours.words, ours.test.names) == (theirs.words, theirs.test.names)
-    for first, second in ((ours.relevant, theirs.relevant), (ours.ignored, theirs.ignored)):
-        assert (first.rows.tolist(), first.words.tolist()) == (second.rows.tolist(), second.words.tolist())

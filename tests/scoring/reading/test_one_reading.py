@@ -22,6 +22,7 @@ from tests.support.prediction_files import (
     WORDS,
     assert_lists,
     assert_scores,
+    catalog_of,
     cells,
     dense,
     each,
@@ -236,3 +237,21 @@ def test_other_images_are_left_out_of_lists_and_sets(path):
 def test_row_numbers_never_pass_for_ids_with_some_to_spare(ids):
     frame = pd.DataFrame(SCORES[[*range(40), 0]], pd.Index(ids, name="image"), WORDS)
     assert "1 unknown image" in refusal(frame, COUNTED)
+
+
+NUMBERED_WORDS = catalog_of(NUMERIC.images, tuple(map(str, range(26))), ())
+
+
+def test_whole_rankings_of_words_that_are_numbers_could_be_scores(path):
+    rankings = np.argsort(-SCORES)
+    by_id = dict(zip(NUMERIC.images, rankings.tolist(), strict=True))
+    for content in (rankings.tolist(), rankings.astype(str).tolist(), by_id):
+        path.write_text(json.dumps(content))
+        assert "could be scores, or a list of words" in refusal(path, NUMBERED_WORDS)
+
+
+def test_kaggles_numbered_tags_behind_numbered_ids_are_no_decimal_commas(path):
+    tags = (" ".join(map(str, best[:2])) for best in BEST)
+    path.write_text("id,labels\n" + lines(zip(NUMERIC.images, tags, strict=True)))
+    ranked = np.argsort(-dense(read_predictions(path, NUMBERED_WORDS)))
+    assert ranked[:, :2].tolist() == BEST[:, :2].tolist()

@@ -8,6 +8,7 @@ from leaderboard.web.pages import (
     boards,
     challenges,
     comparison,
+    downloads,
     entries,
     exports,
     guide,
@@ -17,14 +18,12 @@ from leaderboard.web.pages import (
     status,
     submissions,
 )
-from leaderboard.web.pages.downloads import download
-from leaderboard.web.pages.submissions import how_to_submit
 
 urlpatterns = [
     path("", boards.home, name="home"),
     path("metrics/", guide.metrics_page, name="metrics"),
     path("boards/<slug:slug>/", boards.board_page, name="board"),
-    path("boards/<slug:slug>/files/<slug:edition>/<str:name>", download, name="download"),
+    path("boards/<slug:slug>/files/<slug:edition>/<str:name>", downloads.download, name="download"),
     path("boards/<slug:slug>/propose/", proposals.propose_page, name="propose"),
     path("boards/<slug:slug>/history/", history.history_page, name="board_history"),
     path("boards/<slug:slug>/feed.atom", history.feed, name="board_feed"),
@@ -41,7 +40,7 @@ urlpatterns = [
     path("across.<str:extension>", exports.export_across, name="export_across"),
     path("references/", guide.references_page, name="references"),
     path("references.bib", exports.all_references, name="references_bib"),
-    path("how-to-submit/", how_to_submit, name="how_to_submit"),
+    path("how-to-submit/", guide.how_to_submit, name="how_to_submit"),
     # Results
     path("submit/", submissions.submit, name="submit"),
     path("submissions/", submissions.my_submissions, name="my_submissions"),

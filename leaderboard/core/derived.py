@@ -9,6 +9,7 @@ from leaderboard.models import Entry, Evaluation, Placing, Reference, Submission
 from scoring.protocols import Protocol
 
 from .disclosure import released_metrics, row_evaluation_id
+from .projection import dating_keys
 
 DERIVED = ("evaluation", "figures", "main_figure", "year", "edition", "part", "short", "stale")
 
@@ -46,8 +47,7 @@ def derive(entries: Sequence[Entry]) -> None:
             entry.main_figure = evaluations[entry.evaluation_id].exact_metrics[protocol.main_metric]
         elif entry.board.ranked:
             entry.main_figure = None  # Baselines, and earlier and later entries, stand apart from them.
-        # A paper's year would help to unmask an anonymous entry.
-        keys = [] if entry.anonymous else (entry.ref or entry.src).split()
+        keys = dating_keys(entry)
         entry.year = min((years[key] for key in keys if key in years), default=entry.created.year)
 
 

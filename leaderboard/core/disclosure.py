@@ -35,6 +35,8 @@ PART_SENTENCES: dict[str, str] = {
     Part.HELD_BACK: "These figures come from the held-back part: the test images on which nobody sees a "
     "score before the row is listed.",
 }
+# The whole test set goes without saying.
+PART_NAMES: dict[str, str] = {part: str(part.label) for part in (Part.FEEDBACK, Part.HELD_BACK)}
 NO_FIGURES_YET = (
     "The test labels are hidden and there is no feedback part, so the figures appear once the row is listed "
     "or, in a challenge, at the closing time."
@@ -92,6 +94,10 @@ def part_sentence(part: str | None) -> str:
     return PART_SENTENCES[part] if part else NO_FIGURES_YET
 
 
+def part_explained(part: str) -> str:
+    return f"{PART_NAMES[part].capitalize()}: {part_sentence(part)}"
+
+
 def released_metrics(evaluation: Evaluation) -> dict[str, float | None]:
     metrics = evaluation.exact_metrics
     return _rounded(metrics) if evaluation.truth.hidden else metrics
@@ -136,11 +142,6 @@ def _paired_test(protocol_key: str, a: Evaluation, b: Evaluation) -> dict[str, D
     """Its p-values are the same for either order of the two, so one test serves both."""
     inputs = [protocol_key.encode(), *sorted(bytes(it.statistics) for it in (a, b))]
     return _TESTED.get(inputs, lambda: paired_test(protocol_key, _statistics(a), _statistics(b)))
-
-
-def public_notices(entry: Entry) -> list[str]:
-    """A notice may quote a name from inside the file, such as an array's, which could unmask its author."""
-    return entry.evaluation.notices if entry.evaluation and not entry.anonymous else []
 
 
 def _has_statistics(evaluation: Evaluation) -> bool:

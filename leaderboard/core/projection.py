@@ -67,3 +67,26 @@ def cited_publicly() -> QuerySet[Reference]:
     named = Reference.objects.filter(key__in={key for _, key in citations(Entry.objects.all())})
     # An undo can bring back the key of a reference that has been merged.
     return Reference.objects.filter(pk__in=named.values(standing=Coalesce("merged_into", "id")))
+
+
+def public_notices(entry: Entry) -> list[str]:
+    """A notice may quote a name from inside the file, such as an array's, which could unmask its author."""
+    return entry.evaluation.notices if entry.evaluation and not entry.anonymous else []
+
+
+def dating_keys(entry: Entry) -> list[str]:
+    """The keys of the papers that give a row its year. That would help to unmask an anonymous one."""
+    return [] if entry.anonymous else (entry.ref or entry.src).split()
+
+
+def public_successor(pk: int) -> int:
+    """Where an entry's address leads once it has been merged, perhaps more than once."""
+    seen = {pk}
+    merged = Entry.objects.filter(state=Entry.State.MERGED).exclude(merged_into=None)
+    # A link between an anonymous entry and a named one, either way, would unmask it.
+    merged = merged.filter(anonymous=F("merged_into__anonymous"))
+    while (
+        target := merged.filter(pk=pk).values_list("merged_into", flat=True).first()
+    ) and target not in seen:
+        seen.add(pk := target)
+    return pk

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -70,3 +70,9 @@ def local_copy(name: str) -> Iterator[Path]:
         with reaching_storage():
             storage.download(name, Path(copy.name))
         yield Path(copy.name)
+
+
+def discard(name: str) -> None:
+    """Delete a stored file. Housekeeping removes one that cannot be deleted now."""
+    with suppress(StorageUnavailable), reaching_storage():
+        default_storage.delete(name)

@@ -33,6 +33,9 @@ class BoardQuerySet(models.QuerySet["Board"]):
         editions = models.Prefetch("editions", Edition.objects.select_related("truth"))
         return self.select_related("dataset").prefetch_related(editions)
 
+    def challenges(self) -> "BoardQuerySet":
+        return self.filter(closes__isnull=False)
+
 
 class Board(ChallengeSettings):
     """One table: a dataset under one protocol."""
@@ -89,6 +92,10 @@ class Board(ChallengeSettings):
 
     def get_absolute_url(self) -> str:
         return reverse("board", args=[self.slug])
+
+    def locked(self) -> "Board":
+        """The board as it is now. Its closing, and new truth for it, wait until the transaction ends."""
+        return Board.objects.select_for_update(no_key=True).get(pk=self.pk)
 
     @property
     def protocol(self) -> Protocol:
@@ -223,6 +230,10 @@ class TruthVersion(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def visibility(self) -> str:
+        return "hidden" if self.hidden else "public"
 
     @property
     def feedback_share(self) -> float:

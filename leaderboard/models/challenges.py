@@ -1,6 +1,6 @@
 """A challenge is a board with a closing time. `services.challenges.standings` says how one runs."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -47,6 +47,13 @@ class ChallengeSettings(models.Model):
     def is_running(self) -> bool:
         """Whether it is a challenge with no final ranking yet, so that its table shows feedback figures."""
         return bool(self.closes) and not self.ranked
+
+    def has_closed(self, now: datetime) -> bool:
+        return bool(self.ranked or (self.closes and self.closes <= now))
+
+    def is_over(self, now: datetime) -> bool:
+        """Whether it has closed, and takes no later entries either."""
+        return self.has_closed(now) and not self.late_entries
 
     def clean(self) -> None:
         problems = {}

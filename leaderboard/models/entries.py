@@ -27,6 +27,11 @@ Viewer = User | AnonymousUser
 LISTED = Q(state="listed", stale=Value(False))
 
 
+def cited_keys(entries: Iterable[Any]) -> list[str]:
+    """The keys in the Ref. and Src. of entries, or of their records."""
+    return [key for entry in entries for key in f"{entry.ref} {entry.src}".split()]
+
+
 def cites(papers: models.QuerySet[Reference]) -> Q:
     """Whether an entry's Ref. or Src. is among the papers."""
 
@@ -46,6 +51,10 @@ class EntryQuerySet(models.QuerySet[Any]):
 
     def listed(self) -> Self:
         return self.filter(LISTED)
+
+    def ranked(self) -> Self:
+        """Those that have a rank, the best first. The earlier entry wins a tie."""
+        return self.listed().exclude(main_figure=None).order_by("-main_figure", "id")
 
     def in_table_for(self, viewer: Viewer) -> Self:
         """What is listed, and the viewer's own entries that wait for review."""
@@ -188,6 +197,9 @@ class Entry(models.Model):
             "no longer fits the truth": self.stale,
         }
         return ", ".join([self.get_state_display(), *(text for text, holds in remarks.items() if holds)])
+
+    def is_owned_by(self, viewer: Viewer) -> bool:
+        return viewer.is_authenticated and self.owner_id == viewer.pk
 
     def latest(self, name: str) -> Any:
         """A field as its owner last wrote it, whether or not that has been approved."""

@@ -43,8 +43,7 @@ def open_download(edition: Edition, name: str) -> BinaryIO:
     if name not in offered_names(edition) or (name == "benchmark.zip" and is_being_hidden(edition)):
         raise Http404
     truth, protocol = edition.current, edition.board.protocol
-    visibility = "hidden" if truth.hidden else "public"
-    version = f"{truth.sha256}-{visibility}-{protocol.key}-{protocol.version}-{edition.board.synthetic}"
+    version = f"{truth.sha256}-{truth.visibility}-{protocol.key}-{protocol.version}-{edition.board.synthetic}"
     path = settings.DATA_DIR / "downloads" / str(edition.pk) / f"{version}-{name}"
     with suppress(FileNotFoundError):
         return path.open("rb")

@@ -13,19 +13,20 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Max, Min, Q
 from django.urls import reverse
 from django.utils.functional import cached_property
+from django.utils.text import get_text_list
 
 from leaderboard.core.errors import Refusal
 from leaderboard.core.projection import public_entries
+from leaderboard.core.times import as_of_text, time_in_words
 from leaderboard.models import Board, Entry, Placing, Submission
-from leaderboard.services.challenges.participants import in_words
-from leaderboard.services.lifecycle import SET_ASIDE, Transition
+from leaderboard.services.lifecycle import Transition
 from scoring.protocols import Metric
 
 from .exports.citation import Citation
 from .exports.options import Options
 from .exports.sheet import BoardRows, Sheet, TextColumn
 from .tables.columns import filled_metrics
-from .tables.query import TableQuery, as_of_text
+from .tables.query import TableQuery
 from .tables.rows import Row, result_cells, rows_for
 from .tables.snapshot import Snapshot
 
@@ -73,7 +74,7 @@ class Ranking:
 
     @property
     def metric(self) -> Metric:
-        return self.board.protocol.metric(self.board.protocol.main_metric)
+        return self.board.protocol.main
 
     @property
     def title(self) -> str:
@@ -89,7 +90,7 @@ class Ranking:
 
     @cached_property
     def _frozen(self) -> Any:
-        removed = self._records(Max).filter(state__in=SET_ASIDE)
+        removed = self._records(Max).filter(state__in=Entry.SET_ASIDE)
         # Closing may first have to bring the running table up to date.
         final = Q(state=State.LISTED) & ~Q(transition=Transition.ENTER.name)
         return self._records(Min, final).exclude(id__in=removed.values("id"))
@@ -136,7 +137,7 @@ class Ranking:
     def how_ranked(self) -> str:
         assert self.board.closes
         return (
-            f"The challenge closed at {in_words(self.board.closes)}. Each participant's final entry is "
+            f"The challenge closed at {time_in_words(self.board.closes)}. Each participant's final entry is "
             f"ranked by its unrounded {self.metric.name}."
         )
 
@@ -150,7 +151,7 @@ class Ranking:
         if not (tied := [self._name(place.row) for place in tested if place.tied_with_leader]):
             rivals = "the next entry" if len(tested) == 1 else f"each of the next {len(tested)} entries"
             return f"The paired test tells {leader} from {rivals}, at the 5% level."
-        names = " or ".join(filter(None, [", ".join(tied[:-1]), tied[-1]]))
+        names = get_text_list([*tied], "or")
         rest = f" Only {len(tested)} entries were tested." if len(tested) < len(self.places) - 1 else ""
         return f"The paired test cannot tell {leader} from {names}, at the 5% level.{rest}"
 

@@ -48,6 +48,5 @@ def own_result(submission: Submission) -> OwnResult:
         result_cells(protocol, evaluation),
         main_cell(protocol, evaluation),
         feedback=main_cell(protocol, private) if private and evaluation.part == Part.HELD_BACK else None,
-        # A feedback figure cannot be placed among rows that were scored on other images.
-        standing=standing(submission) if evaluation.is_current and evaluation.part != Part.FEEDBACK else None,
+        standing=standing(submission),
     )

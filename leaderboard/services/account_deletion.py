@@ -1,16 +1,14 @@
 """Deleting an account, without tearing holes in tables that papers cite."""
 
-from contextlib import suppress
 from functools import partial
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from leaderboard.core.audit import recording, remove
 from leaderboard.core.errors import Refusal
-from leaderboard.core.storage import StorageUnavailable, reaching_storage
+from leaderboard.core.storage import discard
 from leaderboard.models import Entry, Job, User
 
 from .entries import owners
@@ -78,12 +76,6 @@ def _delete_uploads(user: User) -> None:
     # A worker ends its job and stores its result at once. After this it has done so, or never will.
     Job.objects.filter(submission__in=unlisted).delete()
     for submission in unlisted:
-        transaction.on_commit(partial(_delete_file, submission.path))
+        transaction.on_commit(partial(discard, submission.path))
     unlisted.delete()
     user.submissions.update(filename="")
-
-
-def _delete_file(path: str) -> None:
-    # Housekeeping removes what cannot be removed now.
-    with suppress(StorageUnavailable), reaching_storage():
-        default_storage.delete(path)

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 
 from leaderboard.core.errors import Refusal
+from leaderboard.core.times import near_time_in_words
 from leaderboard.models import Board, Submission, User
 
 WINDOW = timedelta(hours=24)
@@ -40,14 +41,18 @@ def allowances(user: User, boards: list[Board], now: datetime) -> dict[Board, Al
     }
 
 
+def refusal_until(opens: datetime, now: datetime, message: str, code: str) -> Refusal:
+    """The refusal of a quota that is used up. Its message goes on with “at” and the time."""
+    seconds = math.ceil((opens - now).total_seconds())
+    return Refusal(f"{message} at {near_time_in_words(opens)}.", code, 429, retry_after=seconds)
+
+
 def _require(allowance: Allowance, now: datetime, message: str, code: str) -> None:
     if allowance.left:
         return
     if not allowance.next_slot:
         raise Refusal(message, code, 429)
-    seconds = math.ceil((allowance.next_slot - now).total_seconds())
-    message += f" The next slot opens at {allowance.next_slot:%H:%M} UTC on {allowance.next_slot:%-d %B}."
-    raise Refusal(message, code, 429, retry_after=seconds)
+    raise refusal_until(allowance.next_slot, now, f"{message} The next slot opens", code)
 
 
 def require_rate(times: Iterable[datetime], limit: int, now: datetime, message: str) -> None:

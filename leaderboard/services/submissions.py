@@ -1,7 +1,6 @@
 """Accepting an upload. The page and the API both come through here."""
 
 import logging
-from contextlib import suppress
 
 from django.core.files.storage import default_storage
 from django.db import Error as DatabaseError
@@ -12,7 +11,7 @@ from django.utils import timezone
 
 from leaderboard.core.errors import Refusal, is_disk_full
 from leaderboard.core.pool import give_back_connection
-from leaderboard.core.storage import StorageUnavailable, reaching_storage
+from leaderboard.core.storage import discard, reaching_storage
 from leaderboard.models import Board, Edition, Submission, User
 from leaderboard.services.queue.jobs import enqueue
 
@@ -68,10 +67,10 @@ def submit(
     except Exception as error:
         # When the database breaks off, the commit may have gone through, and then the file must stay.
         if not isinstance(error, DatabaseError) or is_disk_full(error):
-            _discard(submission)
+            discard(submission.path)
         raise
     if earlier:
-        _discard(submission)
+        discard(submission.path)
         return earlier, False
     logger.info("submission=%s accepted for %s, %d bytes", submission.id, board.slug, submission.size)
     return submission, True
@@ -81,16 +80,10 @@ def _lock(user: User, board: Board, editions: list[Edition]) -> None:
     """Until the commit, the account and its quota stay as they are, and so do the board and editions."""
     if not User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
         raise Refusal("This account has been deleted.", "unauthenticated", 401)
-    participants.locked(board)
+    board.locked()
     wanted = Edition.objects.filter(pk__in=[edition.pk for edition in editions], is_open=True)
     if not list(wanted.select_for_update(no_key=True)):
         raise Refusal(f"That edition of {board} takes no uploads. The curators have closed it.", "closed")
-
-
-def _discard(submission: Submission) -> None:
-    # Housekeeping removes what cannot be removed now.
-    with suppress(StorageUnavailable), reaching_storage():
-        default_storage.delete(submission.path)
 
 
 def _earlier_or_slot(user: User, new: Submission, editions: list[Edition]) -> Submission | None:

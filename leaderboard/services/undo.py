@@ -14,7 +14,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.models import Action, Board, Dataset, Edition, Entry, Reference, User
 from leaderboard.models.entries import OWNERS_TEXT, SHOWN_ANONYMOUSLY, EntryQuerySet
 
-from .challenges.participants import save_board
+from .boards import save_board
 from .deletion import obstacle_to_deleting
 from .lifecycle import Transition, apply
 from .literature.duplicates import KnownResults

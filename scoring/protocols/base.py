@@ -84,6 +84,11 @@ class Protocol(ABC):
         return {metric.key: metric for metric in self.metrics}[key]
 
     @property
+    def main(self) -> Metric:
+        """The metric that `main_metric` names."""
+        return self.metric(self.main_metric)
+
+    @property
     def test_description(self) -> str:
         return f"Paired randomisation test over {self.unit}s"
 

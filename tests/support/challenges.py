@@ -6,7 +6,8 @@ import numpy as np
 from django.utils import timezone
 
 from leaderboard.core.truth_store import load_truth
-from leaderboard.services.challenges import participants, standings
+from leaderboard.services.boards import save_board
+from leaderboard.services.challenges import standings
 from scoring.synthetic import make_benchmark, make_scores
 
 from .making import make_board, make_result, npy
@@ -30,7 +31,7 @@ def enter(user, board, method, skill=1.0, *, on_feedback=None, seed=1):
 
 
 def pass_closing_time(board):
-    participants.save_board(board, None, "Time passes", closes=timezone.now())
+    save_board(board, None, "Time passes", closes=timezone.now())
 
 
 def close(board):

@@ -7,10 +7,11 @@ from django.core.management import CommandError
 from django.core.validators import slug_re
 
 from leaderboard.core.audit import change, recording
+from leaderboard.core.times import time_in_words
 from leaderboard.management.site_command import SiteCommand
 from leaderboard.models import Board, Dataset
 from leaderboard.models.boards import DEFAULT_EDITION
-from leaderboard.services.challenges import participants
+from leaderboard.services.boards import save_board
 from leaderboard.services.truth import editions, previews
 from scoring.benchmarks.model import Benchmark
 from scoring.loading import read_benchmark
@@ -91,7 +92,7 @@ class Command(SiteCommand):
         counts = f"An image has {per_image:.2f} labels on average, and {evaluated:,} words are evaluated."
         self.stdout.write("\n".join([editions.describe(edition), *how_read, counts, *preview.warnings]))
         if options["closes"]:
-            self.stdout.write(f"It is a challenge that closes at {participants.in_words(options['closes'])}.")
+            self.stdout.write(f"It is a challenge that closes at {time_in_words(options['closes'])}.")
         if turns_review_on:
             self.stdout.write("Review is on: a row is listed once a curator has approved it.")
 
@@ -103,7 +104,7 @@ def _set_closing_time(board: Board, closes: datetime) -> None:
         board.clean()
     except ValidationError as error:
         raise CommandError(f"--closes: {' '.join(error.messages)}") from error
-    participants.save_board(board, None, WHY, closes=closes)
+    save_board(board, None, WHY, closes=closes)
 
 
 def _board(name: str, protocol: str | None, benchmark: Benchmark) -> Board:

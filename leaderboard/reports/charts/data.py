@@ -87,7 +87,7 @@ def _thinned(ranked: Sequence[Mark]) -> list[Point]:
 
 
 def charts_of(protocol: Protocol) -> dict[str, Chart]:
-    main = protocol.metric(protocol.main_metric)
+    main = protocol.main
     unit = " (%)" if main.percent else ""
     by_year = Chart(
         name="by-year",

@@ -41,7 +41,7 @@ class WordGap:
 
 @dataclass(frozen=True)
 class WordWins:
-    """How many words each side wins, and those on which it leads most, the widest lead first."""
+    """How many words each side wins, and those on which it leads most, the widest margin first."""
 
     measure: str
     a: list[WordGap]
@@ -100,13 +100,13 @@ def word_wins(a: WordFigures, b: WordFigures, most: int) -> list[WordWins]:
 
 
 def _wins(measure: str, figures: WordFigures, a: np.ndarray, b: np.ndarray, most: int) -> WordWins:
-    lead = a - b
-    order = np.lexsort((-figures.true.astype(int), -np.abs(lead)))
-    won, lost = order[lead[order] > TOLERANCE], order[lead[order] < -TOLERANCE]
+    margin = a - b
+    order = np.lexsort((-figures.true.astype(int), -np.abs(margin)))
+    won, lost = order[margin[order] > TOLERANCE], order[margin[order] < -TOLERANCE]
 
     def gaps(places: np.ndarray) -> list[WordGap]:
         words = [figures.words[place] for place in places]
         return list(map(WordGap, words, *(column[places].tolist() for column in (figures.true, a, b))))
 
-    level = len(lead) - len(won) - len(lost)
+    level = len(margin) - len(won) - len(lost)
     return WordWins(measure, gaps(won[:most]), gaps(lost[:most]), len(won), len(lost), level)

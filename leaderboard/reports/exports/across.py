@@ -13,15 +13,15 @@ from django.utils.text import get_text_list
 from leaderboard.core.errors import Refusal
 from leaderboard.core.projection import public_entries
 from leaderboard.models import Board
-from leaderboard.models.entries import Viewer
+from leaderboard.models.entries import SETUP, Viewer
 from leaderboard.reports.tables.query import TableQuery
-from leaderboard.reports.tables.rows import SETUP, Row
+from leaderboard.reports.tables.rows import Row
 from leaderboard.reports.tables.selection import (
     Id,
     PrivateRow,
     chosen_rows,
     is_listed,
-    listed_values,
+    parameter_values,
     parse_ids,
 )
 
@@ -35,7 +35,7 @@ RowsOfMethod = list[Row | None]
 
 def board_queries(viewer: Viewer, parameters: QueryDict) -> list[TableQuery]:
     """The view of each board that `board` names, in that order."""
-    slugs = listed_values(parameters.getlist("board"))
+    slugs = parameter_values(parameters.getlist("board"))
     boards = Board.objects.with_editions().in_bulk(slugs, field_name="slug")
     if unknown := [slug for slug in slugs if slug not in boards]:
         raise Refusal(f"There is no board “{unknown[0][:50]}”.", "not_found", 404)

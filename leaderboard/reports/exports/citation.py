@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 
+from leaderboard.core.times import day_in_words
 from leaderboard.reports.tables.query import TableQuery
 
 from .bib_entries import bib_entry
@@ -31,7 +32,7 @@ class Citation:
 
     @property
     def day_in_words(self) -> str:
-        return f"{self.day.day} {self.day:%B %Y}"
+        return day_in_words(self.day)
 
     @property
     def key(self) -> str:

@@ -10,6 +10,8 @@ from itertools import compress, islice
 
 from django.utils.functional import cached_property
 
+from leaderboard.services.literature.figures import decimals_in
+
 from .legend import Footnote, legend, lettered_footnotes, symbols
 from .sheet import Line, Sheet
 from .text_size import height, pieces, widest_word, width, wrap
@@ -49,7 +51,7 @@ class Plan:
     @cached_property
     def decimals(self) -> list[int]:
         """The most that each column of figures has."""
-        return [max(map(_decimals, texts), default=0) for texts in self._figure_texts]
+        return [max(map(decimals_in, texts), default=0) for texts in self._figure_texts]
 
     @cached_property
     def _figure_texts(self) -> list[set[str]]:
@@ -60,7 +62,7 @@ class Plan:
     def groups(self) -> list[tuple[list[str], list[list[str]], float]]:
         """For each group of figures: the lines of its title, those of each heading, and its width."""
         digits = (
-            max((width(text + "0" * (decimals - _decimals(text))) for text in texts), default=0)
+            max((width(text + "0" * (decimals - decimals_in(text))) for text in texts), default=0)
             for texts, decimals in zip(self._figure_texts, self.decimals, strict=True)
         )
         groups = []
@@ -163,7 +165,3 @@ class Plan:
     def _room_for(self, notes: set[Footnote]) -> float:
         texts = (" ".join(["a", note.text, *(paper.short for paper in note.papers)]) for note in notes)
         return sum(map(width, texts)) / self._line_width
-
-
-def _decimals(figure: str) -> int:
-    return len(figure.partition(".")[2])

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import count, product
 from string import ascii_lowercase
 
+from leaderboard.core.disclosure import PART_NAMES
 from leaderboard.models import Entry, Reference
-from leaderboard.models.submissions import Part
 from leaderboard.reports.tables.columns import derivation
 from leaderboard.reports.tables.rows import Row
 from leaderboard.reports.tables.selection import is_listed
@@ -14,7 +14,6 @@ from leaderboard.reports.tables.selection import is_listed
 from .sheet import BoardRows, Line, Sheet
 
 SHORT, OUTSIDE_DATA, DERIVED = "‡", "§", "†"
-PARTS: dict[str, str] = {Part.FEEDBACK: "feedback part", Part.HELD_BACK: "held-back part"}
 
 
 def symbols(line: Line) -> str:
@@ -58,7 +57,7 @@ def footnotes(sheet: Sheet, line: Line) -> list[Footnote]:
 
 def _how_scored(board: BoardRows, row: Row) -> str:
     """An author's own rows are free of the site's words, unless they cover only part of the test set."""
-    part = f"the {PARTS[row.part]}" if row.part in PARTS else ""
+    part = f"the {PART_NAMES[row.part]}" if row.part in PART_NAMES else ""
     if not is_listed(row):
         return f"On {part} of {board.title}." if part else ""
     where = [part] * bool(part) + [f"edition {row.edition}"] * board.shows_editions

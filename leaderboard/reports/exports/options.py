@@ -6,8 +6,8 @@ from decimal import Decimal
 from django.http import QueryDict
 
 from leaderboard.core.errors import Refusal
-from leaderboard.reports.tables.rows import SETUP, Cell
-from leaderboard.reports.tables.selection import listed_values
+from leaderboard.reports.tables.rows import SETUP_HEADINGS, Cell
+from leaderboard.reports.tables.selection import parameter_values
 from scoring.protocols import Protocol
 
 SCALES = {"share": "Shares (0.816)", "percent": "Percentages (81.6)"}
@@ -29,12 +29,12 @@ class Options:
 
 
 def column_choices(protocol: Protocol) -> dict[str, str]:
-    return SETUP | {metric.key: metric.name for metric in protocol.metrics}
+    return SETUP_HEADINGS | {metric.key: metric.name for metric in protocol.metrics}
 
 
 def read_options(parameters: QueryDict, protocol: Protocol) -> Options:
     """From `column` and `scale`. Raises a refusal if they make no sense."""
-    columns, scale = listed_values(parameters.getlist("column")), parameters.get("scale", "")
+    columns, scale = parameter_values(parameters.getlist("column")), parameters.get("scale", "")
     choices = column_choices(protocol)
     if unknown := [column for column in columns if column not in choices]:
         message = f"There is no column “{unknown[0][:40]}”. Choose among {', '.join(choices)}."

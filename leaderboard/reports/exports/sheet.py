@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from django.utils.functional import cached_property
 
-from leaderboard.models import Board, Reference
-from leaderboard.models.submissions import Part
+from leaderboard.models import Board, Part, Reference
 from leaderboard.reports.tables.columns import filled_metrics, filled_setup, group_metrics
 from leaderboard.reports.tables.query import TableQuery
-from leaderboard.reports.tables.rows import SETUP, Cell, Row, references_of
+from leaderboard.reports.tables.rows import SETUP_HEADINGS, Cell, Row, references_of
 from leaderboard.reports.tables.selection import chosen_rows, parse_ids
 from scoring.protocols import Metric, Protocol
 
@@ -130,7 +129,7 @@ class Sheet:
     @cached_property
     def board_metrics(self) -> list[tuple[BoardRows, list[Metric]]]:
         """Each board with the chosen metrics, or else with those that its rows fill."""
-        chosen = [self.protocol.metric(key) for key in self.options.columns if key not in SETUP]
+        chosen = [self.protocol.metric(key) for key in self.options.columns if key not in SETUP_HEADINGS]
         return [(board, chosen or self._filled(board.present)) for board in self.boards]
 
     def _filled(self, rows: list[Row]) -> list[Metric]:
@@ -144,8 +143,10 @@ class Sheet:
     @cached_property
     def text_columns(self) -> list[TextColumn]:
         """The set-up that was chosen or that any row fills, then the extra columns."""
-        setup = [key for key in self.options.columns or filled_setup(self.rows) if key in SETUP]
-        columns = [TextColumn(key, SETUP[key], [_setup(it, key) for it in self._results]) for key in setup]
+        setup = [key for key in self.options.columns or filled_setup(self.rows) if key in SETUP_HEADINGS]
+        columns = [
+            TextColumn(key, SETUP_HEADINGS[key], [_setup(it, key) for it in self._results]) for key in setup
+        ]
         return [*columns, *self.extra_columns]
 
     @cached_property
@@ -173,7 +174,7 @@ class Sheet:
 
     def with_every_column(self) -> "Sheet":
         """For programs, which expect the same columns whatever the rows fill, unless they chose some."""
-        every = (*SETUP, *(metric.key for metric in self.protocol.metrics))
+        every = (*SETUP_HEADINGS, *(metric.key for metric in self.protocol.metrics))
         return replace(self, options=replace(self.options, columns=self.options.columns or every))
 
 

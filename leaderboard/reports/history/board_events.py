@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import QuerySet
 
 from leaderboard.core.projection import citations
+from leaderboard.core.times import time_in_words
 from leaderboard.models import Board, Dataset, Edition, Reference
 from leaderboard.reports.tables.snapshot import PRESENT
-from leaderboard.services.challenges.participants import in_words
 
 BOARD_TEXT = ("description", "dataset_id", "caveat", "images_url", "labels_url")
 
@@ -81,12 +81,16 @@ def _settings(before: Any, after: Any) -> Iterator[str]:
 
 def _challenge(before: Any, after: Any) -> Iterator[str]:
     if before.opens != after.opens:
-        yield f"opens at {in_words(after.opens)}" if after.opens else "has no opening time"
+        yield f"opens at {time_in_words(after.opens)}" if after.opens else "has no opening time"
     if before.closes != after.closes:
-        yield f"is a challenge that closes at {in_words(after.closes)}" if after.closes else "is no challenge"
+        yield (
+            f"is a challenge that closes at {time_in_words(after.closes)}"
+            if after.closes
+            else "is no challenge"
+        )
     if before.ranking_metric != after.ranking_metric:
         protocol = after.instance.protocol
-        yield f"is ranked by {protocol.metric(protocol.main_metric).name}"
+        yield f"is ranked by {protocol.main.name}"
     if any(getattr(before, name) != getattr(after, name) for name in ("rules", "upload_cap", "late_entries")):
         yield "has new rules"
     if after.ranked and not before.ranked:
@@ -100,7 +104,7 @@ def _dataset(before: Any, after: Any) -> Iterator[str]:
 
 def _edition(before: Any, after: Any) -> Iterator[str]:
     # The truth of an edition that was removed has gone with it.
-    truth = after.truth and f"{'hidden' if after.truth.hidden else 'public'} truth, version {after.truth}"
+    truth = after.truth and f"{after.truth.visibility} truth, version {after.truth}"
     if after.history_type == "-":
         yield "was removed"
     elif not before:

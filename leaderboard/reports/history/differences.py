@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 from leaderboard.models import Board, Entry, Reference
 from leaderboard.reports.tables.snapshot import PRESENT
 from leaderboard.services.literature.figures import figures_in_words
-from leaderboard.services.literature.references import cited_keys
+from leaderboard.services.literature.references import keys_among
 
 LABELS = {
     "printed": "Figures",
@@ -36,7 +36,7 @@ def paper_in_words(paper: Reference) -> str:
 
 def differences(versions: Sequence[tuple[models.Model, Values, Values]]) -> list[list[Difference]]:
     """For each thing with values before and after, the fields that differ, with papers spelled out."""
-    papers = PRESENT.references(key for _, *pair in versions for values in pair for key in cited_keys(values))
+    papers = PRESENT.references(key for _, *pair in versions for values in pair for key in keys_among(values))
     protocols = {board.pk: board.protocol for board in Board.objects.only("protocol_key")}
 
     def spell(thing: Any, name: str, value: Any) -> str:

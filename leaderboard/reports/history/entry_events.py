@@ -13,7 +13,7 @@ from django.utils.functional import cached_property
 from leaderboard.core.projection import IS_NAMED, NAMELESS, NAMING_FIELDS, public_entries
 from leaderboard.models import Board, Entry
 from leaderboard.models.entries import LISTED
-from leaderboard.reports.tables.rows import SETUP
+from leaderboard.reports.tables.rows import SETUP_HEADINGS
 from leaderboard.services.literature.figures import figures_in_words
 from scoring.protocols import PROTOCOLS
 
@@ -25,7 +25,7 @@ DETAILS = {
     "description": "description",
     "note": "curator's note",
     "outside_data": "statement on outside data",
-    **{name: heading.lower() for name, heading in SETUP.items()},
+    **{name: heading.lower() for name, heading in SETUP_HEADINGS.items()},
     **dict(zip(NAMING_FIELDS, ("submitter", "Ref.", "Src.", "code link"), strict=True)),
 }
 LEAVING = {
@@ -62,7 +62,7 @@ class History:
 
 
 @dataclass(frozen=True)
-class Change:
+class PublicChange:
     """What one record did to its entry. The three are public entries, and `before` is None for a new one."""
 
     before: Any
@@ -100,7 +100,7 @@ class Change:
         return f"joined the table, {how}"
 
 
-def departure(entry_id: int) -> Change | None:
+def departure(entry_id: int) -> PublicChange | None:
     """How an entry left its table, unless it never stood in one or is there still."""
     latest = _public_changes(Entry.history.filter(id=entry_id)).values_list("pk", flat=True).first()
     change = _changes([latest])[latest] if latest else None
@@ -135,7 +135,7 @@ def _is_hidden() -> Q:
     return Q(Exact(Coalesce(last, Value("")), State.HIDDEN))
 
 
-def _changes(record_ids: Iterable[int]) -> dict[int, Change]:
+def _changes(record_ids: Iterable[int]) -> dict[int, PublicChange]:
     latest = Entry.history.filter(id=OuterRef("id")).order_by("-history_id").values("pk")[:1]
     records = Entry.history.filter(pk__in=record_ids)
     trios = list(records.values_list(_previous("pk"), "pk", Subquery(latest)))
@@ -144,7 +144,9 @@ def _changes(record_ids: Iterable[int]) -> dict[int, Change]:
     fields = ("history_id", "history_date", "state", "stale", "origin", "board_id", "printed", *DETAILS)
     entries = public_entries(needed.annotate(**added), "submission_id", *fields, *added)
     found = {it.history_id: it for it in entries}
-    return {after: Change(found.get(before), found[after], found[today]) for before, after, today in trios}
+    return {
+        after: PublicChange(found.get(before), found[after], found[today]) for before, after, today in trios
+    }
 
 
 def _edits(before: Any, after: Any) -> Iterator[str]:

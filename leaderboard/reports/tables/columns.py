@@ -5,7 +5,7 @@ from itertools import groupby
 
 from scoring.protocols import Metric, Protocol
 
-from .rows import SETUP, Row
+from .rows import SETUP_HEADINGS, Row
 
 
 def filled_metrics(protocol: Protocol, rows: Sequence[Row]) -> list[Metric]:
@@ -16,7 +16,9 @@ def filled_metrics(protocol: Protocol, rows: Sequence[Row]) -> list[Metric]:
 
 def filled_setup(rows: Sequence[Row]) -> dict[str, str]:
     """The set-up fields that some row fills, with their headings."""
-    return {name: heading for name, heading in SETUP.items() if any(getattr(row, name) for row in rows)}
+    return {
+        name: heading for name, heading in SETUP_HEADINGS.items() if any(getattr(row, name) for row in rows)
+    }
 
 
 def group_metrics(metrics: Iterable[Metric]) -> list[tuple[str, list[Metric]]]:

@@ -16,7 +16,7 @@ from .rows import Cell, Row, references_of, rows_by_id, rows_for
 
 PAGE_SIZE = 50
 MOST_NAMESAKES = 100
-MOST_SHOWN = 12
+MOST_ELSEWHERE = 12
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ class Standing:
 def standing(submission: Submission) -> Standing | None:
     """Where a result ranks, or would rank if it were listed. None if it cannot be set against the table."""
     evaluation, protocol = shown_evaluation(submission), submission.board.protocol
+    # A feedback figure cannot be placed among rows that were scored on other images.
     if not evaluation or evaluation.short or evaluation.part == Part.FEEDBACK or not evaluation.is_current:
         return None
     entry = getattr(submission, "entry", None)
@@ -81,11 +82,11 @@ def standing(submission: Submission) -> Standing | None:
         figure = entry.main_figure
     if figure is None:
         return None
-    others = submission.board.entries.listed().exclude(main_figure=None).exclude(submission=submission)
+    others = submission.board.entries.ranked().exclude(submission=submission)
     earlier = Q(id__lt=entry.pk) if entry else Q()
     is_ahead = Q(main_figure__gt=figure) | Q(main_figure=figure) & earlier
     ahead, behind = others.filter(is_ahead), others.exclude(is_ahead)
-    above, below = ahead.order_by("main_figure", "-id").first(), behind.order_by("-main_figure", "id").first()
+    above, below = ahead.last(), behind.first()
     rows = rows_for(filter(None, [above, below]), protocol)
     return Standing(
         ahead.count() + 1, others.count() + 1, rows[0] if above else None, rows[-1] if below else None
@@ -103,7 +104,7 @@ def same_method_elsewhere(row: Row, board: Board) -> list[tuple[Board, Row, Cell
         (entry.board, other, other.cell(entry.board.protocol.main_metric))
         for entry in entries
         if is_same_method(row, other := rows[entry.pk])
-    ][:MOST_SHOWN]
+    ][:MOST_ELSEWHERE]
 
 
 def is_same_method(a: Row, b: Row) -> bool:

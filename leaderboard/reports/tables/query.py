@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from typing import Any
 
 from django import forms
@@ -15,28 +15,24 @@ from django.utils.functional import cached_property
 
 from leaderboard.core.errors import invalid
 from leaderboard.core.projection import IS_NAMED, public_column, public_entries
+from leaderboard.core.times import as_of_text
 from leaderboard.models import Board, Entry
 from leaderboard.models.entries import LISTED, EntryQuerySet, Viewer
 
-from .rows import SETUP, Row, rows_for
+from .rows import SETUP_HEADINGS, Row, rows_for
 from .search import matching_ids
 from .snapshot import PRESENT, Snapshot, last_change
 
-TEXT_COLUMNS = ("method", "ref", "src", *SETUP)
+TEXT_COLUMNS = ("method", "ref", "src", *SETUP_HEADINGS)
 LOOKUPS = {
     "origin": "origin",
     "year_from": "year__gte",
     "year_to": "year__lte",
     "edition": "edition__name",
-    **{name: f"{name}__iexact" for name in SETUP},
+    **{name: f"{name}__iexact" for name in SETUP_HEADINGS},
 }
 # A record from the time when such rows had a rank still has its main figure, and so keeps its cited place.
 STANDS_BELOW = Q(short=True, main_figure__isnull=True)
-
-
-def as_of_text(moment: date) -> str:
-    """A day or a time as `as_of` takes it."""
-    return moment.isoformat().replace("+00:00", "Z")
 
 
 class DayOrTimeField(forms.CharField):
@@ -61,7 +57,7 @@ def _choice(label: str, *choices: tuple[str, str]) -> forms.ChoiceField:
 
 def _setup(name: str) -> forms.CharField:
     # Any text is valid, so that an address still works when no row has that set-up any more.
-    return forms.CharField(label=SETUP[name], required=False, max_length=200, widget=forms.Select)
+    return forms.CharField(label=SETUP_HEADINGS[name], required=False, max_length=200, widget=forms.Select)
 
 
 class TableQuery(forms.Form):
@@ -153,7 +149,7 @@ class TableQuery(forms.Form):
 
     def points(self, x: str, y: str) -> list[tuple[float, float, str, str]]:
         """Two columns of the ranked rows that fill both, with each one's origin and name, the best first."""
-        ranked = self._shown.listed().exclude(main_figure=None).order_by("-main_figure", "id")
+        ranked = self._shown.ranked()
         found = public_entries(ranked.annotate(x=self._value(x), y=self._value(y)), "x", "y", "origin")
         return [(it.x, it.y, it.origin, it.method) for it in found if None not in (it.x, it.y)]
 

@@ -11,14 +11,14 @@ from django.urls import reverse
 from leaderboard.core.disclosure import HIDDEN_DECIMALS, released_metrics
 from leaderboard.core.projection import public_entries
 from leaderboard.models import Entry, Evaluation, Part, Reference
-from leaderboard.models.entries import SETUP as SETUP_FIELDS
-from leaderboard.models.entries import EntryQuerySet
+from leaderboard.models.entries import SETUP, EntryQuerySet, cited_keys
+from leaderboard.services.literature.figures import decimals_in
 from scoring.protocols import Metric, Protocol
 
 from .snapshot import PRESENT, Snapshot
 
 # The fields that say how a method was set up, with their headings.
-SETUP = dict(zip(SETUP_FIELDS, ("Features or backbone", "Input size", "Pre-training"), strict=True))
+SETUP_HEADINGS = dict(zip(SETUP, ("Features or backbone", "Input size", "Pre-training"), strict=True))
 # What a row takes over from its public entry unchanged, and what else it needs of it.
 COPIED = (
     *("id", "method", "origin", "anonymous", "authors", "code_url", "description", "note"),
@@ -38,7 +38,7 @@ class Cell:
 
     @property
     def decimals(self) -> int:
-        return len(self.text.partition(".")[2])
+        return decimals_in(self.text)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +79,7 @@ class Row:
     @property
     def setup(self) -> dict[str, str]:
         """What is known of its set-up, by heading."""
-        return {heading: text for name, heading in SETUP.items() if (text := getattr(self, name))}
+        return {heading: text for name, heading in SETUP_HEADINGS.items() if (text := getattr(self, name))}
 
     def cell(self, key: str) -> Cell:
         return next(cell for cell in self.cells if cell.metric.key == key)
@@ -150,10 +150,6 @@ def rows_by_id(entries: Iterable[Entry]) -> dict[int, Row]:
     return {row.id: row for alike in by_protocol.values() for row in rows_for(alike, alike[0].board.protocol)}
 
 
-def cited_keys(entries: Iterable[Any]) -> list[str]:
-    return [key for entry in entries for key in f"{entry.ref} {entry.src}".split()]
-
-
 def references_of(rows: Iterable[Row]) -> list[Reference]:
     """In the order in which the rows first cite them, which is how a page numbers them."""
     return list(dict.fromkeys(reference for row in rows for reference in [*row.refs, *row.srcs]))
@@ -164,9 +160,9 @@ def _ranks(entries: Sequence[Any], rivals: EntryQuerySet) -> dict[int, int]:
     if not (figures := [entry.main_figure for entry in entries if entry.main_figure is not None]):
         return {}
     boards = {entry.board_id for entry in entries}
-    ranked = rivals.listed().filter(board__in=boards, main_figure__gte=min(figures))
+    ranked = rivals.ranked().filter(board__in=boards, main_figure__gte=min(figures))
     ranks, counted = {}, Counter[int]()
-    for board, pk in ranked.order_by("-main_figure", "id").values_list("board", "id"):
+    for board, pk in ranked.values_list("board", "id"):
         ranks[pk] = counted[board] = counted[board] + 1
     return ranks
 
@@ -190,5 +186,5 @@ def _text(metric: Metric, value: float | None, hidden: bool) -> str:
 
 def _derived_text(metric: Metric, value: float, printed: Mapping[str, str]) -> str:
     """It is no more precise than the figures that it comes from, but shows at least whole percents."""
-    decimals = min(len(printed.get(key, "").partition(".")[2]) for key in metric.derived_from)
+    decimals = min(decimals_in(printed.get(key, "")) for key in metric.derived_from)
     return f"{value * metric.scale:.{max(decimals, 0 if metric.percent else 2)}f}"

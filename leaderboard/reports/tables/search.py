@@ -7,9 +7,8 @@ from anyascii import anyascii
 
 from leaderboard.core.projection import public_entries
 from leaderboard.models import Reference
-from leaderboard.models.entries import EntryQuerySet
+from leaderboard.models.entries import SETUP, EntryQuerySet, cited_keys
 
-from .rows import SETUP, cited_keys
 from .snapshot import Snapshot
 
 # A pasted title or citation brings its punctuation along, but a full stop within a word belongs to it.

@@ -12,11 +12,11 @@ from django.urls import reverse
 
 from leaderboard.core.disclosure import NO_FIGURES_YET, shown_evaluation
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Board, Submission
-from leaderboard.models.entries import Entry, Viewer
+from leaderboard.models import Board, Entry, Submission
+from leaderboard.models.entries import SETUP, Viewer
 
 from .query import TableQuery
-from .rows import SETUP, Row, result_cells
+from .rows import Row, result_cells
 
 Id = int | UUID
 # SQLite takes only so many values in one query.
@@ -49,13 +49,13 @@ def public_address(row: Row) -> str:
     return settings.SITE_URL + row.url if is_listed(row) else ""
 
 
-def listed_values(texts: Iterable[str]) -> list[str]:
+def parameter_values(texts: Iterable[str]) -> list[str]:
     """The distinct values of a parameter that may be repeated, hold a list with commas, or both."""
     return list(dict.fromkeys(value for text in texts for it in text.split(",") if (value := it.strip())))
 
 
 def parse_ids(texts: Iterable[str]) -> list[Id]:
-    if len(values := listed_values(texts)) > MOST_IDS:
+    if len(values := parameter_values(texts)) > MOST_IDS:
         raise Refusal(f"Choose at most {MOST_IDS} results, or else all of a view.", "invalid", 422)
     return list(dict.fromkeys(map(_parse_id, values)))
 

@@ -16,32 +16,10 @@ from django.db.models.functions import Cast, NullIf
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard.core.audit import change, changing_tables
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Board, Entry, Participant, Submission, User
+from leaderboard.core.times import time_in_words
+from leaderboard.models import Board, Participant, Submission, User
 from leaderboard.services.accounts import require_verified_email
-from leaderboard.services.lifecycle import Transition, apply
-
-
-def in_words(time: datetime) -> str:
-    return f"{time:%H:%M} UTC on {time.day} {time:%B %Y}"
-
-
-def save_board(board: Board, by: User | None, why: str, **values: object) -> Board:
-    """Change a board's settings, and with them the figures that its rows show and are ranked by."""
-    with changing_tables():
-        change(board, by, why, **values)
-        if values.keys() & {"closes", "ranking_metric"}:
-            apply(Transition.RESCORE, Entry.objects.filter(board=board), by, why)
-    return board
-
-
-def challenge_boards() -> QuerySet[Board]:
-    return Board.objects.with_editions().filter(closes__isnull=False)
-
-
-def has_closed(board: Board, now: datetime) -> bool:
-    return bool(board.ranked or (board.closes and board.closes <= now))
 
 
 def participant_of(user: User, board: Board) -> Participant | None:
@@ -60,8 +38,8 @@ def join(user: User, board: Board, name: str) -> Participant:
 
 
 def _require_not_over(board: Board, now: datetime) -> None:
-    if board.closes and has_closed(board, now) and not board.late_entries:
-        raise Refusal(f"{board} closed at {in_words(board.closes)}.", "closed")
+    if board.closes and board.is_over(now):
+        raise Refusal(f"{board} closed at {time_in_words(board.closes)}.", "closed")
 
 
 def entered_uploads(board: Board) -> QuerySet[Submission]:
@@ -81,7 +59,7 @@ def repeatable_uploads(user: User, board: Board) -> QuerySet[Submission]:
 
 def _is_entering(user: User, board: Board, now: datetime) -> bool:
     """Whether an upload of theirs would count in a challenge."""
-    return bool(board.closes) and not user.is_staff and not has_closed(board, now)
+    return bool(board.closes) and not user.is_staff and not board.has_closed(now)
 
 
 def uploads_left(user: User, board: Board) -> int | None:
@@ -97,18 +75,18 @@ def require_admission(user: User, board: Board, now: datetime) -> None:
     if user.is_staff:
         return
     if board.opens and now < board.opens:
-        raise Refusal(f"{board} opens at {in_words(board.opens)}.", "closed")
+        raise Refusal(f"{board} opens at {time_in_words(board.opens)}.", "closed")
     _require_not_over(board, now)
     if board.rules and not participant_of(user, board):
         address = settings.SITE_URL + reverse("challenge_rules", args=[board.slug])
         raise Refusal(f"Accept the rules of {board} first, at {address}.", "rules", 403)
-    if not has_closed(board, now) and uploads_left(user, board) == 0:
+    if not board.has_closed(now) and uploads_left(user, board) == 0:
         raise Refusal(f"You have used all {board.upload_cap} uploads that {board} allows.", "quota", 429)
 
 
 def admit(submission: Submission, user: User) -> None:
     """The binding check, for the transaction that saves a new submission. It dates the submission."""
-    board = locked(submission.board)
+    board = submission.board.locked()
     submission.created = timezone.now()
     require_admission(user, board, submission.created)
     # Without rules of the host's own, the upload form states the terms, and uploading accepts them.
@@ -116,15 +94,10 @@ def admit(submission: Submission, user: User) -> None:
         Participant.objects.get_or_create(board=board, user=user, defaults={"joined": submission.created})
 
 
-def locked(board: Board) -> Board:
-    """The board as it is now. Closing waits for this transaction, and so misses nothing that was in time."""
-    return Board.objects.select_for_update(no_key=True).get(pk=board.pk)
-
-
 def choose_final(submission: Submission, user: User) -> None:
     """Make an upload its owner's final one. If it turns out to be refused, their best one counts."""
     with transaction.atomic():
-        participant = _free_to_choose(user, locked(submission.board))
+        participant = _free_to_choose(user, submission.board.locked())
         if not eligible(submission.board).filter(pk=submission.pk).exists():
             raise Refusal("Only a valid upload that you made for the challenge can be your final entry.")
         participant.update(final=submission)
@@ -133,14 +106,16 @@ def choose_final(submission: Submission, user: User) -> None:
 def drop_final(submission: Submission, user: User) -> None:
     """Take back the choice of this upload, so that its owner's best one is final again."""
     with transaction.atomic():
-        _free_to_choose(user, locked(submission.board)).filter(final=submission).update(final=None)
+        _free_to_choose(user, submission.board.locked()).filter(final=submission).update(final=None)
 
 
 def _free_to_choose(user: User, board: Board) -> QuerySet[Participant]:
     if not board.closes:
         raise Refusal(f"{board} is not a challenge, so it has no final entries.")
-    if has_closed(board, timezone.now()):
-        raise Refusal(f"{board} closed at {in_words(board.closes)}, so final entries are fixed.", "closed")
+    if board.has_closed(timezone.now()):
+        raise Refusal(
+            f"{board} closed at {time_in_words(board.closes)}, so final entries are fixed.", "closed"
+        )
     if not (participant := board.participants.filter(user=user)).exists():
         raise Refusal(f"You do not take part in {board}.")
     return participant

@@ -13,16 +13,16 @@ from django.utils import timezone
 from leaderboard.core.audit import change, changing_tables, recording
 from leaderboard.core.disclosure import released_verdicts
 from leaderboard.models import Board, Entry, Evaluation, Participant, Placing, Submission
-from leaderboard.services.lifecycle import SET_ASIDE, Transition, apply
+from leaderboard.services.lifecycle import Transition, apply
 
-from .participants import Choice, choices_of, entered_uploads, has_closed, locked
+from .participants import Choice, choices_of, entered_uploads
 
 CLOSED = "The challenge has closed"
 
 
 def catch_up() -> None:
     """Bring running tables up to date, close the challenges that are due, and test their leaders."""
-    for board in Board.objects.filter(closes__isnull=False, ranked=None):
+    for board in Board.objects.challenges().filter(ranked=None):
         _update_table(board)
         if _is_due(board):
             _close(board)
@@ -80,12 +80,12 @@ def _is_scoring(board: Board) -> bool:
 
 
 def _is_due(board: Board) -> bool:
-    return board.is_running and has_closed(board, timezone.now()) and not _is_scoring(board)
+    return board.is_running and board.has_closed(timezone.now()) and not _is_scoring(board)
 
 
 def _close(board: Board) -> None:
     with recording("Closed", None, CLOSED) as action:
-        board = locked(board)
+        board = board.locked()
         if not _is_due(board):
             return
         _update_table(board)
@@ -95,7 +95,9 @@ def _close(board: Board) -> None:
         change(board, None, CLOSED, ranked=action.when)
         apply(Transition.LIST_FINAL, entries, None, CLOSED)
         # These get their place if a curator restores them.
-        apply(Transition.RESCORE, [entry for entry in entries if entry.state in SET_ASIDE], None, CLOSED)
+        apply(
+            Transition.RESCORE, [entry for entry in entries if entry.state in Entry.SET_ASIDE], None, CLOSED
+        )
         others = Entry.objects.filter(board=board, placing=None)
         apply(Transition.LEAVE_OUT, others.filter(participant__isnull=False), None, "It has no valid upload")
         apply(Transition.RESCORE, others, None, CLOSED)

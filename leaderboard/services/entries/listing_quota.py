@@ -4,18 +4,18 @@ Listing a row is the only way to learn a figure of the held-back labels, so it i
 the moment it is first listed, by whatever transition, and withdrawing it gives nothing back.
 """
 
-import math
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Submission, User
+from leaderboard.services.quota import refusal_until
 
 WINDOW = timedelta(days=30)
 
 
-def is_scarce(submission: Submission) -> bool:
+def applies_to(submission: Submission) -> bool:
     """Whether listing this result counts against its owner's quota."""
     edition, owner = submission.edition, submission.owner
     return bool(edition and edition.current.hidden and owner and not owner.is_staff)
@@ -46,6 +46,4 @@ def require_listing(user: User, board: Board, now: datetime) -> None:
     if len(listed) < limit:
         message += " Your entries that wait for review count too. Withdraw one of those to offer this."
         raise Refusal(message, "listing_quota", 429)
-    opens = listed[-limit] + WINDOW
-    message += f" You can list another at {opens:%H:%M} UTC on {opens:%-d %B}."
-    raise Refusal(message, "listing_quota", 429, retry_after=math.ceil((opens - now).total_seconds()))
+    raise refusal_until(listed[-limit] + WINDOW, now, f"{message} You can list another", "listing_quota")

@@ -7,11 +7,12 @@ from django.utils import timezone
 
 from leaderboard.core.audit import changing_tables, recording, values_of
 from leaderboard.core.errors import Refusal
-from leaderboard.models import Entry, Reference, Submission, User
-from leaderboard.models.entries import SHOWN_ANONYMOUSLY
+from leaderboard.models import Board, Entry, Reference, Submission, User
+from leaderboard.models.entries import SETUP, SHOWN_ANONYMOUSLY
 from leaderboard.services.accounts import require_verified_email
 from leaderboard.services.challenges import participants
 from leaderboard.services.lifecycle import Transition, apply
+from leaderboard.services.literature.duplicates import KnownResults
 from leaderboard.services.literature.references import add_reference
 from leaderboard.services.quota import RATE_WINDOW, require_rate
 
@@ -48,8 +49,8 @@ def offer(entry: Entry, user: User, details: Details) -> Entry:
         _require_within_rate(user)
         if submission := entry.submission:
             _require_listable(submission)
-            participants.require_free_listing(user, participants.locked(entry.board))
-            if not entry.first_listed and listing_quota.is_scarce(submission):
+            participants.require_free_listing(user, entry.board.locked())
+            if not entry.first_listed and listing_quota.applies_to(submission):
                 listing_quota.require_listing(user, entry.board, action.when)
             scored = user.submissions.filter(board=entry.board, status=Submission.Status.SCORED)
             entry.attempts = scored.count()
@@ -65,6 +66,15 @@ def publish(submission: Submission, user: User, details: Details) -> Entry:
         submission.refresh_from_db()
         entry = entry_for(submission)
         return (offer if Transition.OFFER.allows(entry) else revise)(entry, user, details)
+
+
+def propose(board: Board, user: User, details: Details) -> Entry:
+    """Put a result that a paper reports in the review queue or, for a curator, in the table."""
+    with changing_tables(user):
+        stated = Entry(board=board, **{name: details.get(name, "") for name in ("method", "printed", *SETUP)})
+        if stated in KnownResults(board.entries.in_table_for(user)):
+            raise Refusal(f"{board} has {details['method']} with these figures already.", "duplicate")
+        return offer(Entry(board=board, origin=Entry.Origin.REPORTED, owner=user), user, details)
 
 
 def offer_again(entry: Entry, user: User) -> Entry:

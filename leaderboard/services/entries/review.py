@@ -89,7 +89,7 @@ def _require_within_quota(entries: list[Entry], now: datetime) -> None:
     counted = Counter(
         (entry.owner, entry.board)
         for entry in entries
-        if entry.submission and not entry.first_listed and listing_quota.is_scarce(entry.submission)
+        if entry.submission and not entry.first_listed and listing_quota.applies_to(entry.submission)
     )
     for (owner, board), count in counted.items():
         if owner and count + len(listing_quota.recent_listings(owner, board, now)) > board.listing_quota:

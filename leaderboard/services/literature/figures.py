@@ -5,35 +5,14 @@ from collections.abc import Mapping
 from decimal import Decimal
 from itertools import combinations
 
-from django import forms
 from django.core.exceptions import ValidationError
 
 from leaderboard.models import Board
-from scoring.protocols import PROTOCOLS, Metric, Protocol
+from scoring.protocols import Metric, Protocol
 
 MISSING = {"", "-", "--", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
 MOST_DECIMALS = 8
 NUMBER = re.compile(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[-+]?\d\d?)?", re.ASCII | re.IGNORECASE)
-
-
-def figure_fields(protocol: Protocol) -> dict[str, forms.Field]:
-    return {
-        metric.key: forms.CharField(
-            label=metric.name,
-            required=False,
-            max_length=30,
-            widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
-        )
-        for metric in protocol.metrics
-    }
-
-
-def how_to_type(protocol: Protocol) -> str:
-    """The help that goes with `figure_fields`."""
-    percent = protocol.metric(protocol.main_metric).percent
-    scale, example = ("Percentages", "81.0, not 81") if percent else ("Shares from 0 to 1", "0.30, not 0.3")
-    derived = " The site works out an F1 that is left out." if any(m.derive for m in protocol.metrics) else ""
-    return f"{scale}, with the paper's digits: {example}. Leave out what it does not report.{derived}"
 
 
 def _count(text: str, most: int | None) -> str:
@@ -63,7 +42,7 @@ def _share(text: str, metric: Metric) -> str:
         raise ValidationError(
             f"This is a {wanted}. If {text} is a share, enter {value.scaleb(2):f}; if not, enter {text}%."
         )
-    if len(f"{value:f}".partition(".")[2]) > MOST_DECIMALS:
+    if decimals_in(f"{value:f}") > MOST_DECIMALS:
         raise ValidationError(
             f"{text} has more than {MOST_DECIMALS} decimals. Enter it as the paper prints it."
         )
@@ -94,26 +73,11 @@ def read_figures(board: Board, typed: Mapping[str, str]) -> dict[str, str]:
     return printed
 
 
-def as_typed(protocol: Protocol, printed: Mapping[str, str]) -> dict[str, str]:
-    """Stored figures as a form shows them, so that `read_figures` takes them back unchanged."""
-    return {
-        key: f"{text}%" if protocol.metric(key).percent and Decimal(text) <= 1 else text
-        for key, text in printed.items()
-    }
+def figures_in_words(printed: Mapping[str, str], protocol: Protocol) -> str:
+    return ", ".join(
+        f"{metric.name} {printed[metric.key]}" for metric in protocol.metrics if metric.key in printed
+    )
 
 
-def clean_figures(form: forms.BaseForm, board: Board) -> dict[str, str]:
-    """For the `clean` of a form with `figure_fields`."""
-    try:
-        return read_figures(board, form.cleaned_data)
-    except ValidationError as error:
-        form.add_error(None, error)
-        return {}
-
-
-def figures_in_words(printed: Mapping[str, str], protocol: Protocol | None = None) -> str:
-    """Without a protocol, each metric has the name that the first protocol with its key gives it."""
-    names: dict[str, str] = {}
-    for each in [protocol] if protocol else PROTOCOLS.values():
-        names |= {metric.key: metric.name for metric in each.metrics if metric.key not in names}
-    return ", ".join(f"{name} {printed[key]}" for key, name in names.items() if key in printed)
+def decimals_in(figure: str) -> int:
+    return len(figure.partition(".")[2])

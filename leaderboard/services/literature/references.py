@@ -22,11 +22,11 @@ from scoring.protocols import PROTOCOLS
 CONTENT = ("kind", "title", "authors", "year", "venue", "volume", "number", "pages", "address", "doi", "url")
 
 
-def cited_keys(values: Mapping[str, Any]) -> Iterator[str]:
+def keys_among(values: Mapping[str, Any]) -> Iterator[str]:
     """The keys among an entry's values, and in its waiting edit."""
     yield from f"{values.get('ref', '')} {values.get('src', '')}".split()
     if values.get("proposed"):
-        yield from cited_keys(values["proposed"])
+        yield from keys_among(values["proposed"])
 
 
 def content_of(reference: Reference) -> tuple[object, ...]:
@@ -93,7 +93,7 @@ def add_reference(reference: Reference, by: User, entry: Entry) -> Reference:
     """
     if reference.pk:
         return reference
-    cited = cited_keys({"ref": entry.ref, "src": entry.src, "proposed": entry.proposed})
+    cited = keys_among({"ref": entry.ref, "src": entry.src, "proposed": entry.proposed})
     with changing_tables():
         seen = Q(pk__in=cited_publicly()) | Q(added_by=by) | Q(key__in=list(cited))
         identical = current_references().filter(seen, **values_of(reference, CONTENT)).first()
@@ -155,7 +155,7 @@ def _is_usable(key: str) -> bool:
 
 def duplicated() -> list[int]:
     """The ids of the references that may be the same paper as another."""
-    cited = {key for entry in Entry.objects.values("ref", "src", "proposed") for key in cited_keys(entry)}
+    cited = {key for entry in Entry.objects.values("ref", "src", "proposed") for key in keys_among(entry)}
     # A researcher's paper that nothing cites is the version before a correction, which needs no merging.
     trusted = {None, *User.objects.curators().values_list("pk", flat=True)}
     references = [it for it in current_references() if it.key in cited or it.added_by_id in trusted]
@@ -186,7 +186,7 @@ def merge(chosen: QuerySet[Reference], by: User, why: str, kept: Reference) -> l
             return " ".join(dict.fromkeys(kept.key if key in old else key for key in keys.split()))
 
         editing = Entry.objects.filter(proposed__isnull=False)
-        entries = list({*Entry.objects.citing(old), *(e for e in editing if old & {*cited_keys(e.proposed)})})
+        entries = list({*Entry.objects.citing(old), *(e for e in editing if old & {*keys_among(e.proposed)})})
         for entry in entries:
             entry.ref, entry.src = rewritten(entry.ref), rewritten(entry.src)
             for name in (entry.proposed or {}).keys() & {"ref", "src"}:
@@ -200,7 +200,7 @@ def use_of(reference: Reference) -> str:
     if Entry.history.all().citing([reference.key]).exists():
         return "An entry cites it, or did in a past table."
     edits = Entry.history.filter(proposed__isnull=False).values_list("proposed", flat=True)
-    if any(reference.key in cited_keys(edit) for edit in edits):
+    if any(reference.key in keys_among(edit) for edit in edits):
         return "An owner's edit cites it."
     if any(m.reference == reference.key for protocol in PROTOCOLS.values() for m in protocol.metrics):
         return "The metrics page cites it."

@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from leaderboard.core.audit import recording
 from leaderboard.models import Board, Entry, Reference, User
 from leaderboard.models.entries import SETUP
-from leaderboard.services.lifecycle import DECLINED, HIDDEN, RETRACTED, WITHDRAWN, Transition, apply
+from leaderboard.services.lifecycle import Transition, apply
 from scoring.protocols import PROTOCOLS
 from scoring.reading.containers.lines import open_text
 
@@ -20,6 +20,7 @@ from .duplicates import KnownResults
 from .figures import MISSING, figures_in_words, read_figures
 from .references import known_keys, resolve_keys
 
+State = Entry.State
 REQUIRED = ("board", "method", "src")
 TEXT = ("method", "ref", "src", *SETUP, "note", "description", "code_url")
 METRICS = [metric for protocol in PROTOCOLS.values() for metric in protocol.metrics]
@@ -187,8 +188,8 @@ def plan(content: bytes) -> list[Planned]:
     # Hidden and merged rows count, or a second import would bring them back. A row that is hidden with no
     # verdict does not: its addition was undone.
     boards = {entry.board for _, entry in rows}
-    stored = Entry.objects.filter(board__in=boards).exclude(state=HIDDEN, verdict="")
-    known = KnownResults(stored.exclude(state__in=[WITHDRAWN, DECLINED, RETRACTED]))
+    stored = Entry.objects.filter(board__in=boards).exclude(state=State.HIDDEN, verdict="")
+    known = KnownResults(stored.exclude(state__in=[State.WITHDRAWN, State.DECLINED, State.RETRACTED]))
     planned = []
     for line, entry in rows:
         planned.append(Planned(line, entry, duplicate=entry in known, namesake=known.has_method(entry)))

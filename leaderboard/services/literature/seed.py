@@ -14,6 +14,7 @@ from typing import Any
 from leaderboard.core.audit import change, first_time, recording
 from leaderboard.models import Board, Dataset, Entry, Reference
 from leaderboard.models.boards import DEFAULT_EDITION
+from leaderboard.models.entries import cited_keys
 from leaderboard.services.lifecycle import Transition, apply
 from leaderboard.services.truth.editions import import_truth
 from scoring.benchmarks.model import Benchmark
@@ -90,7 +91,7 @@ def _entry(board: Board, row: dict[str, str]) -> Entry:
 
 def _add_references(entries: list[Entry], papers: list[Reference]) -> None:
     """Store the papers that the new entries cite, and give the entries the keys that those have here."""
-    cited = {key for entry in entries for key in f"{entry.ref} {entry.src}".split()}
+    cited = set(cited_keys(entries))
     keys = {paper.key: _stored(paper).key for paper in papers if paper.key in cited}
     for entry in entries:
         entry.ref, entry.src = (

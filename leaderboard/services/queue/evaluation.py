@@ -116,8 +116,8 @@ def _score(job: Job, path: Path) -> tuple[TruthVersion, dict[str, scoring.Result
     return truth, results
 
 
-def _packed(units: dict[str, np.ndarray]) -> bytes:
-    np.savez(file := io.BytesIO(), allow_pickle=False, **units)
+def _packed(statistics: dict[str, np.ndarray]) -> bytes:
+    np.savez(file := io.BytesIO(), allow_pickle=False, **statistics)
     return file.getvalue()
 
 

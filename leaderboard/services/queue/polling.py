@@ -11,7 +11,7 @@ from leaderboard.models import Submission
 LONGEST_WAIT = 25
 
 
-class _Lookout:
+class _SharedPoll:
     """One query answers every request that waits in this process, however many there are."""
 
     def __init__(self) -> None:
@@ -29,17 +29,17 @@ class _Lookout:
             return self._statuses.get(pk, "")
 
 
-_lookout = _Lookout()
+_poll = _SharedPoll()
 
 
 def wait_while(submission: Submission, statuses: Container[str], seconds: float) -> None:
-    _lookout.awaited.append(submission.pk)
+    _poll.awaited.append(submission.pk)
     try:
         started, status = time.monotonic(), submission.status
         while status in statuses and (now := time.monotonic()) - started < min(seconds, LONGEST_WAIT):
             give_back_connection()
             # Looking adds a few percent to any wait, however long.
             time.sleep(min(0.003 + (now - started) / 40, 0.25))
-            status = _lookout.status(submission.pk, since=now)
+            status = _poll.status(submission.pk, since=now)
     finally:
-        _lookout.awaited.remove(submission.pk)
+        _poll.awaited.remove(submission.pk)

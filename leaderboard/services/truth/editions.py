@@ -114,7 +114,7 @@ def describe(edition: Edition) -> str:
     parts = f" {truth.feedback_images:,} of the images give feedback." if truth.feedback_images else ""
     return (
         f"{edition.board.slug}, edition {edition.name}: {truth.images:,} test images, {truth.words:,} words, "
-        f"{'hidden' if truth.hidden else 'public'} truth, version {truth}.{parts}"
+        f"{truth.visibility} truth, version {truth}.{parts}"
         + (" It takes effect once a worker has rescored the stored files." if edition.next_truth else "")
     )
 

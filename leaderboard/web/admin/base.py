@@ -14,6 +14,7 @@ from django.urls import reverse
 from leaderboard.core.audit import change, changing_tables
 from leaderboard.models import User
 from leaderboard.services import deletion
+from leaderboard.web.requests import id_in
 
 from .changes import log_page
 from .confirmation import ask, why_field
@@ -126,7 +127,7 @@ class RecordedAdmin(ForCurators):
         return redirect(back)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        records = self.model.history.filter(id=int(object_id[:18]) if object_id.isdecimal() else 0)
+        records = self.model.history.filter(id=id_in(object_id) or 0)
         if not (latest := records.order_by("history_id").last()):
             raise Http404
         return log_page(request, f"History of “{latest.instance}”", [records])

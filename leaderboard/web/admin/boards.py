@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from leaderboard.models import Board
-from leaderboard.services.challenges.participants import save_board
+from leaderboard.services.boards import save_board
 from scoring.protocols import PROTOCOLS
 
 from .base import WHY, RecordedAdmin, RecordedForm

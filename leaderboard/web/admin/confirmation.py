@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.web.forms.refusals import attempt
+from leaderboard.web.requests import id_in
 
 FOR_CURATORS = "Kept on record with your name. Only curators see it."
 FOR_OWNERS = "Kept on record with your name. The owner sees it and gets it by email; the public does not."
@@ -59,8 +60,8 @@ def _as_asked(request: HttpRequest, chosen: QuerySet[Any]) -> tuple[QuerySet[Any
     """
     if not (history := getattr(chosen.model, "history", None)):
         return chosen, 0
-    given = request.POST.get("seen", "")[:18]
-    seen = int(given) if given.isdecimal() else history.aggregate(last=Max("pk", default=0))["last"]
+    if (seen := id_in(request.POST.get("seen", ""))) is None:
+        seen = history.aggregate(last=Max("pk", default=0))["last"]
     return chosen.exclude(pk__in=history.filter(pk__gt=seen).values("id")), seen
 
 

@@ -12,7 +12,8 @@ from leaderboard.reports.tables.rows import result_cells
 from leaderboard.services import undo
 from leaderboard.services.entries import curation
 from leaderboard.services.lifecycle import Transition, apply
-from leaderboard.services.literature.figures import how_to_type
+from leaderboard.web.forms.figures import how_to_type
+from leaderboard.web.requests import id_in
 
 from .base import WHY, RecordedAdmin
 from .changes import confirm_undo
@@ -23,7 +24,7 @@ MOST_MERGED = 50
 
 
 def _main_result(entry: Entry) -> str:
-    metric = entry.board.protocol.metric(entry.board.protocol.main_metric)
+    metric = entry.board.protocol.main
     return f"{metric.name} {entry.printed.get(metric.key) or metric.format(entry.figures.get(metric.key))}"
 
 
@@ -194,8 +195,8 @@ class EntryAdmin(RecordedAdmin):
     @admin.action(description="Undo the last action by a curator")
     def undo_last(self, request: Any, chosen: Any) -> Any:
         # The page names the action, so that a later one is never undone in its place.
-        named = request.POST.get("undoing", "")[:18]
-        action = get_object_or_404(Action, pk=named) if named.isdecimal() else undo.last_action_on(chosen)
+        named = id_in(request.POST.get("undoing", ""))
+        action = undo.last_action_on(chosen) if named is None else get_object_or_404(Action, pk=named)
         if not action:
             return self.message_user(request, "No curator has changed these entries.", "warning")
         if action.undoes:

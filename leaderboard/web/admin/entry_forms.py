@@ -7,8 +7,8 @@ from django.utils.html import format_html
 from leaderboard.models import Board, Entry
 from leaderboard.models.entries import SETUP
 from leaderboard.services.literature.duplicates import KnownResults
-from leaderboard.services.literature.figures import as_typed, clean_figures, figure_fields
 from leaderboard.services.literature.references import known_keys, resolve_keys
+from leaderboard.web.forms.figures import as_typed, clean_figures, figure_fields
 
 from .base import RecordedForm
 

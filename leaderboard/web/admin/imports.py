@@ -82,7 +82,6 @@ def bibtex(request: SignedInRequest) -> HttpResponse:
         request,
         "bibtex_outcome",
         "Pasted papers",
-        outcomes=outcomes,
         results=results,
         left_out=any(result["differs"] for result in results),
         carried=[(name, form.data[name]) for name in form.fields],

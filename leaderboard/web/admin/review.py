@@ -16,7 +16,7 @@ from leaderboard.models.entries import DESCRIPTIVE
 from leaderboard.reports.history.differences import Difference, differences
 from leaderboard.reports.tables.rows import result_cells, rows_by_id
 from leaderboard.services.entries import review
-from leaderboard.web.requests import SignedInRequest
+from leaderboard.web.requests import SignedInRequest, id_in
 
 from .confirmation import page
 
@@ -87,7 +87,7 @@ def queue(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST" and _decide(request):
         return redirect("admin:review")
     waiting = review.awaiting_review().select_related("board", "owner", "submission").order_by("id")
-    if (one := request.GET.get("entry", "")[:18]).isdecimal():
+    if (one := id_in(request.GET.get("entry", ""))) is not None:
         waiting = waiting.filter(pk=one)
     shown = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
     cards, ticked = _cards(list(shown)), request.POST.getlist("ticked")

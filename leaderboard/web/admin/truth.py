@@ -21,13 +21,13 @@ from leaderboard.services.queue import rescoring
 from leaderboard.services.truth import editions, previews
 from leaderboard.services.truth.parts import usual_share
 from leaderboard.web.forms.refusals import attempt
-from leaderboard.web.requests import SignedInRequest
+from leaderboard.web.requests import SignedInRequest, id_in
 from scoring.reading.limits import MAX_LABEL_FILE_BYTES
 
 from .confirmation import WhyForm, ask, page
 
 RESCORED = "Stored files are rescored first, at no cost to any quota, and the table then switches at once."
-PARTS = (
+SHARE_HELP = (
     "A result that is not listed is scored on this share of the test images, and a listed row on the others. "
     "With 0, an upload gets its figures only on being listed."
 )
@@ -58,8 +58,8 @@ class TruthForm(WhyForm):
     )
     feedback = ShareField(
         required=False,
-        help_text=f"For hidden labels. {PARTS} Left empty, an edition keeps its parts, and a new one gets "
-        "30, or 0 beside reported rows or a hidden edition of the same images that has 0.",
+        help_text=f"For hidden labels. {SHARE_HELP} Left empty, an edition keeps its parts, and a new one "
+        "gets 30, or 0 beside reported rows or a hidden edition of the same images that has 0.",
     )
     field_order = ["file", "edition", "public", "feedback"]
 
@@ -146,7 +146,9 @@ class EditionAction:
 def _actions(edition: Edition, seen: int) -> dict[str, EditionAction]:
     use_labels = partial(editions.use_labels, edition.latest, seen=seen)
     percent = round(100 * usual_share(edition.board, edition))
-    share: dict[str, forms.Field] = {"feedback": ShareField(initial=percent, required=False, help_text=PARTS)}
+    share: dict[str, forms.Field] = {
+        "feedback": ShareField(initial=percent, required=False, help_text=SHARE_HELP)
+    }
     return {
         "hide": EditionAction(
             "Hide the truth of",
@@ -200,10 +202,10 @@ def edition_action(request: SignedInRequest, slug: str, name: str, action: str) 
     """`action` names one of `_actions`, or is the id of a version to go back to."""
     edition = get_object_or_404(Edition.objects.with_truth(), board__slug=slug, name=name)
     # A page that was opened earlier must not publish, or replace, labels that have come since.
-    given = request.POST.get("seen", "")[:18]
-    seen = int(given) if given.isdecimal() else edition.latest.pk
+    if (seen := id_in(request.POST.get("seen", ""))) is None:
+        seen = edition.latest.pk
     if action.isdecimal():
-        chosen = _going_back(get_object_or_404(edition.versions, pk=int(action[:18])), seen)
+        chosen = _going_back(get_object_or_404(edition.versions, pk=id_in(action)), seen)
     elif action in (actions := _actions(edition, seen)):
         chosen = actions[action]
     else:

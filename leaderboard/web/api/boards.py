@@ -108,7 +108,7 @@ def _edition_json(board: Board, edition: Edition) -> dict[str, Any]:
     truth = edition.current
     return {
         "name": edition.name,
-        "truth": "hidden" if truth.hidden else "public",
+        "truth": truth.visibility,
         "truth_version": str(truth),
         "open": edition.is_open,
         "feedback_share": truth.feedback_share,

@@ -69,7 +69,7 @@ class RankingOut(Paged):
 
 
 def _board(slug: str) -> Board:
-    return get_object_or_404(participants.challenge_boards(), slug=slug)
+    return get_object_or_404(Board.objects.challenges().with_editions(), slug=slug)
 
 
 def _participation_json(user: User, board: Board) -> dict[str, Any] | None:

@@ -8,13 +8,13 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 from pydantic import ConfigDict
 
-from leaderboard.core.disclosure import public_notices
 from leaderboard.core.errors import Refusal, invalid
+from leaderboard.core.projection import public_notices
 from leaderboard.models import Board, Entry
 from leaderboard.reports.tables.rows import rows_by_id
-from leaderboard.services.entries.owners import entry_for, publish, revise, withdraw
+from leaderboard.services.entries.owners import entry_for, propose, publish, revise, withdraw
 from leaderboard.web.forms.entries import TEXT, DetailsForm, current_details
-from leaderboard.web.forms.proposals import ProposalForm, edit_form, propose
+from leaderboard.web.forms.proposals import ProposalForm, edit_form
 from leaderboard.web.requests import SignedInRequest
 
 from .auth import PUBLIC
@@ -22,6 +22,7 @@ from .rows import RowOut, row_json
 from .shapes import Paged, Paging, answers, paged
 from .submissions import Receipt, receipt_json
 
+router = Router(tags=["Entries"])
 F = TypeVar("F", bound=DetailsForm)
 
 
@@ -78,9 +79,6 @@ def checked(form: F, details: Details | None) -> F:
     return form
 
 
-router = Router(tags=["Entries"])
-
-
 class Review(Schema):
     state: str = Field(description=f"One of {', '.join(Entry.State.values)}.")
     verdict: str = Field(description="A curator's reason.")
@@ -111,7 +109,7 @@ def entries_json(request: HttpRequest, ids: list[int]) -> list[dict[str, Any]]:
             "board": entry.board.slug,
             "receipt": receipt_json(entry.evaluation) if entry.evaluation else None,
             "notices": public_notices(entry),
-            "own": entry if request.user.is_authenticated and entry.owner_id == request.user.pk else None,
+            "own": entry if entry.is_owned_by(request.user) else None,
         }
         for entry in (entries[pk] for pk in ids if pk in entries)
     ]
@@ -137,7 +135,7 @@ def propose_entry(request: SignedInRequest, slug: str, details: Details) -> Any:
     """Propose a result that a paper reports. It needs a method, the paper and a figure, and is reviewed."""
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     form = checked(ProposalForm(board, typed(details)), details)
-    return Status(201, entry_json(request, propose(board, request.user, form)))
+    return Status(201, entry_json(request, propose(board, request.user, form.details())))
 
 
 @router.get("/entries", response=answers(Entries))

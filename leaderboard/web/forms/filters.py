@@ -7,7 +7,7 @@ from typing import Any
 from django.forms import BoundField
 
 from leaderboard.reports.tables.query import TableQuery
-from leaderboard.reports.tables.rows import SETUP
+from leaderboard.reports.tables.rows import SETUP_HEADINGS
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Filters:
 def filter_fields(query: TableQuery) -> Filters:
     """The query's fields that could change this table, with the set-ups that it holds as choices."""
     fields: Any = query.fields
-    setups = list(query.whole_table().order_by().values(*SETUP).distinct())
-    for name, heading in SETUP.items():
+    setups = list(query.whole_table().order_by().values(*SETUP_HEADINGS).distinct())
+    for name, heading in SETUP_HEADINGS.items():
         # The spelling in the address comes last, so that it is among the choices.
         texts = filter(None, [*(setup[name] for setup in setups), query.cleaned_data[name]])
         choices = sorted({text.lower(): text for text in texts}.values(), key=str.lower)
@@ -33,8 +33,10 @@ def filter_fields(query: TableQuery) -> Filters:
     if isinstance(query.cleaned_data["as_of"], datetime):
         # A date picker would drop the time.
         fields["as_of"].widget.input_type = "text"
-    left_out = {"q", "sort", *SETUP} | ({"edition"} if len(query.board.ready_editions) < 2 else set())
+    left_out = {"q", "sort", *SETUP_HEADINGS} | (
+        {"edition"} if len(query.board.ready_editions) < 2 else set()
+    )
     return Filters(
-        [query[name] for name in SETUP if len(fields[name].widget.choices) > 1],
+        [query[name] for name in SETUP_HEADINGS if len(fields[name].widget.choices) > 1],
         [field for field in query if field.name not in left_out],
     )

@@ -5,17 +5,13 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from leaderboard.core.audit import changing_tables
-from leaderboard.core.errors import Refusal
-from leaderboard.models import Board, Entry, Reference, User
-from leaderboard.models.entries import SETUP
+from leaderboard.models import Board, Entry, Reference
 from leaderboard.reports.tables.snapshot import PRESENT
-from leaderboard.services.entries import owners
-from leaderboard.services.literature.duplicates import KnownResults
-from leaderboard.services.literature.figures import as_typed, clean_figures, figure_fields, how_to_type
+from leaderboard.services.entries.owners import Details
 from scoring.protocols import Metric
 
 from .entries import DetailsForm, current_details
+from .figures import as_typed, clean_figures, figure_fields, how_to_type
 from .papers import bibtex_field, pasted_paper
 
 
@@ -72,7 +68,7 @@ class ProposalForm(DetailsForm):
             raise ValidationError("Name the paper that reports the figures, as BibTeX or in the fields.")
         return self.cleaned_data
 
-    def details(self) -> owners.Details:
+    def details(self) -> Details:
         details = {**self.text(), "printed": self.printed}
         if self.reference:
             details["src"] = self.reference
@@ -87,13 +83,3 @@ def edit_form(entry: Entry, data: Any = None) -> DetailsForm:
     if entry.origin == Entry.Origin.REPORTED:
         return ProposalForm(entry.board, data, entry)
     return DetailsForm(data, initial=current_details(entry), entry=entry)
-
-
-def propose(board: Board, user: User, form: ProposalForm) -> Entry:
-    """Put a valid form's row in the review queue or, for a curator, in the table."""
-    details = form.details()
-    with changing_tables(user):
-        stated = Entry(board=board, **{name: details.get(name, "") for name in ("method", "printed", *SETUP)})
-        if stated in KnownResults(board.entries.in_table_for(user)):
-            raise Refusal(f"{board} has {details['method']} with these figures already.", "duplicate")
-        return owners.offer(Entry(board=board, origin=Entry.Origin.REPORTED, owner=user), user, details)

@@ -24,7 +24,7 @@ from .challenges import ranking_page
 @cached_for_visitors
 def home(request: HttpRequest) -> HttpResponse:
     listed = Entry.objects.listed()
-    ranked = listed.filter(board=OuterRef("pk")).exclude(main_figure=None).order_by("-main_figure", "id")
+    ranked = Entry.objects.ranked().filter(board=OuterRef("pk"))
     boards: list[Any] = list(Board.objects.with_editions().annotate(leader=Subquery(ranked.values("pk")[:1])))
     counts = dict(listed.values_list("board").annotate(Count("pk")))
     rows = rows_by_id(listed.filter(pk__in=[board.leader for board in boards]).select_related("board"))
@@ -54,7 +54,7 @@ def board_page(request: HttpRequest, slug: str) -> HttpResponse:
         "board": board,
         "query": query,
         "table": table,
-        "main_metric": query.protocol.metric(query.protocol.main_metric),
+        "main_metric": query.protocol.main,
         "layout": layout_of(table),
         "filters": filter_fields(query),
         "ticked": ticked,

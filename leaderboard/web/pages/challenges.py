@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from leaderboard.models import Board
 from leaderboard.reports.exports.formats import FORMATS
 from leaderboard.reports.exports.options import read_options
 from leaderboard.reports.ranking import Ranking
@@ -24,11 +25,11 @@ from leaderboard.web.forms.challenges import JoinForm
 from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.requests import SignedInRequest
 
-from .exports import download
+from .exports import sheet_response
 
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
-    board, user = get_object_or_404(participants.challenge_boards(), slug=slug), request.user
+    board, user = get_object_or_404(Board.objects.challenges().with_editions(), slug=slug), request.user
     form = JoinForm(request.POST if request.method == "POST" else None)
     if form.is_bound and not user.is_authenticated:
         return redirect_to_login(request.path)
@@ -38,9 +39,9 @@ def rules(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "board": board,
         "form": form,
-        "metric": board.protocol.metric(board.protocol.main_metric),
+        "metric": board.protocol.main,
         "participant": user.is_authenticated and participants.participant_of(user, board),
-        "is_over": participants.has_closed(board, timezone.now()) and not board.late_entries,
+        "is_over": board.is_over(timezone.now()),
     }
     return render(request, "challenges/rules.html", context, status=422 if form.errors else 200)
 
@@ -61,7 +62,7 @@ def choose_final(request: SignedInRequest, pk: UUID) -> HttpResponse:
 @require_safe
 @cached_for_visitors
 def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
-    board = get_object_or_404(participants.challenge_boards(), slug=slug)
+    board = get_object_or_404(Board.objects.challenges().with_editions(), slug=slug)
     ranking = Ranking(board, request.GET.get("as_of"))
     others = TableQuery(board, request.user).entries().listed().filter(placing=None)
     context = {
@@ -78,17 +79,19 @@ def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 @cached_for_visitors
 def export_ranking(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
-    return _download(request, slug, extension, contacts=False)
+    return _export(request, slug, extension, contacts=False)
 
 
 @require_safe
 def export_contacts(request: HttpRequest, slug: str) -> HttpResponse:
     """Served under the admin, to curators alone."""
-    return _download(request, slug, "csv", contacts=True)
+    return _export(request, slug, "csv", contacts=True)
 
 
-def _download(request: HttpRequest, slug: str, extension: str, *, contacts: bool) -> HttpResponse:
-    ranking = Ranking(get_object_or_404(participants.challenge_boards(), slug=slug), request.GET.get("as_of"))
-    return download(
+def _export(request: HttpRequest, slug: str, extension: str, *, contacts: bool) -> HttpResponse:
+    ranking = Ranking(
+        get_object_or_404(Board.objects.challenges().with_editions(), slug=slug), request.GET.get("as_of")
+    )
+    return sheet_response(
         ranking.sheet(read_options(request.GET, ranking.board.protocol), contacts=contacts), extension
     )

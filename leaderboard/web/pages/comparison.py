@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from leaderboard.core.disclosure import PART_NAMES
 from leaderboard.models import Board, Entry
 from leaderboard.reports.comparison.pairs import FEWEST, MOST, Contender, compare_sides, find_sides
 from leaderboard.reports.exports.across import (
@@ -18,7 +19,6 @@ from leaderboard.reports.exports.across import (
     on_every_board,
     rows_of,
 )
-from leaderboard.reports.exports.legend import PARTS
 from leaderboard.reports.exports.sheet import Sheet
 from leaderboard.reports.tables.columns import derivation, filled_metrics, group_metrics
 from leaderboard.reports.tables.query import TableQuery
@@ -80,7 +80,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         "shown_metrics": {metric.key for metric in metrics},
         "lines": [(it, [it.row.cell(metric.key) for metric in metrics]) for it in chosen],
         "derivation": derivation(board.protocol, rows),
-        "parts": dict.fromkeys(row.part for row in rows if row.part in PARTS),
+        "parts": dict.fromkeys(row.part for row in rows if row.part in PART_NAMES),
         "can_export": Entry.objects.in_table_for(request.user).filter(pk__in=entries).count() == len(entries),
         "page": page,
         "offers": [row for row in rows_for(page.object_list, board.protocol) if row.id not in entries],

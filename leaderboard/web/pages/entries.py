@@ -1,11 +1,10 @@
 """An entry's page."""
 
-from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from leaderboard.core.disclosure import public_notices
+from leaderboard.core.projection import public_notices, public_successor
 from leaderboard.models import Board, Entry
 from leaderboard.reports.history.entry_events import departure
 from leaderboard.reports.tables.columns import derivation, filled_metrics
@@ -14,38 +13,24 @@ from leaderboard.reports.tables.rows import rows_for
 from leaderboard.web.caching import cached_for_visitors
 
 
-def _successor(pk: int) -> int:
-    """Where an entry's address leads once it has been merged, perhaps more than once."""
-    seen = {pk}
-    merged = Entry.objects.filter(state=Entry.State.MERGED).exclude(merged_into=None)
-    # A link between an anonymous entry and a named one, either way, would unmask it.
-    merged = merged.filter(anonymous=F("merged_into__anonymous"))
-    while (
-        target := merged.filter(pk=pk).values_list("merged_into", flat=True).first()
-    ) and target not in seen:
-        seen.add(pk := target)
-    return pk
-
-
 @require_safe
 @cached_for_visitors
 def entry_page(request: HttpRequest, pk: int) -> HttpResponse:
     visible = Entry.objects.visible_to(request.user).select_related("board", "evaluation__truth__edition")
-    if (successor := _successor(pk)) != pk and visible.filter(pk=successor).exists():
+    if (successor := public_successor(pk)) != pk and visible.filter(pk=successor).exists():
         # Not permanent: a curator can revert a merge.
         return redirect("entry", successor)
     if not (entry := visible.filter(pk=pk).first()):
         return _departure_page(request, pk)
     [row] = rows_for([entry], entry.board.protocol)
-    is_own = request.user.is_authenticated and entry.owner_id == request.user.pk
     context = {
         "board": entry.board,
         "row": row,
-        "main_metric": row.cell(entry.board.protocol.main_metric).metric,
+        "main_metric": entry.board.protocol.main,
         "cells": [row.cell(metric.key) for metric in filled_metrics(entry.board.protocol, [row])],
         "derived": [cell.metric.name for cell in row.cells if cell.derived],
         "derivation": derivation(entry.board.protocol, [row]),
-        "own_entry": entry if is_own else None,
+        "own_entry": entry if entry.is_owned_by(request.user) else None,
         "is_listed": entry.is_listed,
         "state": "not in the table" if entry.stale else entry.get_state_display(),
         "evaluation": entry.evaluation,

@@ -50,7 +50,7 @@ def accepts_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
     return authenticated
 
 
-def download(sheet: Sheet, extension: str) -> HttpResponse:
+def sheet_response(sheet: Sheet, extension: str) -> HttpResponse:
     if extension not in FORMATS:
         raise Http404
     # Writing a long table takes a second, and needs no query.
@@ -69,7 +69,7 @@ def _attachment(name: str, extension: str, text: str) -> HttpResponse:
 def export(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     query, options = TableQuery(board, request.user, request.GET), read_options(request.GET, board.protocol)
-    return download(board_sheet(query, request.GET.getlist("entry"), options), extension)
+    return sheet_response(board_sheet(query, request.GET.getlist("entry"), options), extension)
 
 
 @require_safe
@@ -78,7 +78,7 @@ def export(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
 def export_across(request: HttpRequest, extension: str) -> HttpResponse:
     if not (queries := board_queries(request.user, request.GET)):
         raise Refusal("Name the boards, as in ?board=corel5k,iaprtc12,espgame.", "invalid", 422)
-    return download(across_sheet(queries, chosen_methods(queries, request.GET), request.GET), extension)
+    return sheet_response(across_sheet(queries, chosen_methods(queries, request.GET), request.GET), extension)
 
 
 @require_safe

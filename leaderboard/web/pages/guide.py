@@ -1,5 +1,6 @@
-"""The pages that explain: the metrics, and the literature."""
+"""The pages that explain: the metrics, the literature, and how to submit."""
 
+from django.conf import settings
 from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
@@ -33,3 +34,9 @@ def references_page(request: HttpRequest) -> HttpResponse:
     cited, boards = citations(Entry.objects.all()), list(Board.objects.all())
     papers = [(paper, [board for board in boards if (board.pk, paper.key) in cited]) for paper in page]
     return render(request, "guide/references.html", {"page": page, "papers": papers})
+
+
+@require_safe
+@cached_for_visitors
+def how_to_submit(request: HttpRequest) -> HttpResponse:
+    return render(request, "guide/how_to_submit.html", {"site_url": settings.SITE_URL})

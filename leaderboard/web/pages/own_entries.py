@@ -27,7 +27,7 @@ def _details_page(request: SignedInRequest, form: DetailsForm, **context: object
 def _listing_terms(submission: Submission) -> dict[str, object]:
     """What the owner should know before listing a result on hidden truth."""
     entry = owners.entry_for(submission)
-    if not (entry.owner and listing_quota.is_scarce(submission)) or entry.first_listed:
+    if not (entry.owner and listing_quota.applies_to(submission)) or entry.first_listed:
         return {}
     return {
         "scarce": True,

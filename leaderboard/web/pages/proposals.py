@@ -4,8 +4,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from leaderboard.models import Board
+from leaderboard.services.entries.owners import propose
 from leaderboard.web.forms.papers import offer_duplicate
-from leaderboard.web.forms.proposals import ProposalForm, propose
+from leaderboard.web.forms.proposals import ProposalForm
 from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.repeats import once
 from leaderboard.web.requests import SignedInRequest
@@ -16,7 +17,7 @@ from leaderboard.web.requests import SignedInRequest
 def propose_page(request: SignedInRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
     form = ProposalForm(board, request.POST or None)
-    if entry := attempt(form, lambda **_: propose(board, request.user, form)):
+    if entry := attempt(form, lambda **_: propose(board, request.user, form.details())):
         outcome = "It is in the table." if entry.is_listed else "Others see it once a curator approves it."
         messages.success(request, f"Thank you. {outcome}")
         offer_duplicate(request, entry)

@@ -1,15 +1,13 @@
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
-from django.views.decorators.http import require_safe
 
 from leaderboard.core.disclosure import shown_evaluation
 from leaderboard.core.errors import Refusal, invalid
@@ -19,7 +17,6 @@ from leaderboard.services import submissions
 from leaderboard.services.queue import polling
 from leaderboard.services.quota import allowances
 from leaderboard.services.submissions import own_submissions
-from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.forms.submissions import SubmitForm
 from leaderboard.web.requests import SignedInRequest
 
@@ -104,9 +101,3 @@ def my_submissions(request: SignedInRequest) -> HttpResponse:
     finals = set(request.user.participations.filter(board__ranked=None).values_list("final", flat=True))
     context = {"page": page, "lines": lines, "proposals": proposals, "finals": finals}
     return render(request, "submissions/list.html", context)
-
-
-@require_safe
-@cached_for_visitors
-def how_to_submit(request: HttpRequest) -> HttpResponse:
-    return render(request, "guide/how_to_submit.html", {"site_url": settings.SITE_URL})

@@ -11,6 +11,7 @@ from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
 from leaderboard.core.disclosure import private_part
+from leaderboard.core.times import time_in_words
 from leaderboard.models import Board, Submission
 from leaderboard.reports.tables.rows import Cell, Row
 from leaderboard.services.challenges import participants
@@ -30,9 +31,7 @@ def markdown(text: str) -> str:
 @register.filter
 def moment(time: datetime) -> str:
     """In UTC; `local-time.js` adds the reader's own time."""
-    return format_html(
-        '<time datetime="{}" data-local>{}</time>', time.isoformat(), participants.in_words(time)
-    )
+    return format_html('<time datetime="{}" data-local>{}</time>', time.isoformat(), time_in_words(time))
 
 
 @register.filter
@@ -61,6 +60,6 @@ def participation(context: Any, board: Board, submission: Submission | None = No
         "best": best,
         "final": final,
         "left": participants.uploads_left(user, board),
-        "has_closed": participants.has_closed(board, timezone.now()),
+        "has_closed": board.has_closed(timezone.now()),
         "counts": submission and participants.eligible(board).filter(pk=submission.pk).exists(),
     }

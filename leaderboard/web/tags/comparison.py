@@ -6,21 +6,22 @@ from urllib.parse import urlencode
 
 from django import template
 
-from leaderboard.core.disclosure import part_sentence
+from leaderboard.core.disclosure import PART_NAMES, part_explained
 from leaderboard.models import Board, Evaluation
 from leaderboard.reports.charts.data import charts_of
 from leaderboard.reports.comparison import detail, detail_layout
 from leaderboard.reports.comparison.gaps import WordGap
 from leaderboard.reports.exports.citation import cite_table
 from leaderboard.reports.exports.formats import FORMATS, Format
-from leaderboard.reports.exports.legend import PARTS, legend, lettered_footnotes, symbols
+from leaderboard.reports.exports.legend import legend, lettered_footnotes, symbols
 from leaderboard.reports.exports.options import SCALES, column_choices
 from leaderboard.reports.exports.sheet import Sheet
 from leaderboard.reports.tables.query import TableQuery
 from leaderboard.reports.tables.rows import Cell, Row, result_cells
-from leaderboard.reports.tables.selection import id_of, listed_values
+from leaderboard.reports.tables.selection import id_of, parameter_values
 
 register = template.Library()
+register.filter(part_explained)
 FEWEST_ROWS_TO_DRAW = 5
 
 
@@ -29,7 +30,7 @@ def result_detail(context: Any, evaluation: Evaluation) -> dict[str, object]:
     if not (found := detail.result_detail(evaluation)):
         return {"missing": not evaluation.truth.hidden}
     protocol, request = context["board"].protocol, context["request"]
-    share, view = protocol.metric(protocol.main_metric), [request.GET.get(it, "") for it in ("sort", "page")]
+    share, view = protocol.main, [request.GET.get(it, "") for it in ("sort", "page")]
     return {
         "request": request,
         "board": context["board"],
@@ -90,7 +91,7 @@ def export_controls(context: Any, board: Board, address: str = "") -> dict[str, 
         "address": address or board.get_absolute_url().rstrip("/"),
         "formats": FORMATS,
         "columns": column_choices(board.protocol),
-        "chosen_columns": listed_values(parameters.getlist("column")),
+        "chosen_columns": parameter_values(parameters.getlist("column")),
         "scales": SCALES,
         "chosen_scale": parameters.get("scale", ""),
     }
@@ -117,12 +118,7 @@ def sheet_table(sheet: Sheet, label: str, ticked: bool = False) -> dict[str, obj
 @register.filter
 def part_name(part: str) -> str:
     """Empty for the whole test set, which goes without saying."""
-    return PARTS.get(part, "")
-
-
-@register.filter
-def part_explained(part: str) -> str:
-    return f"{PARTS[part].capitalize()}: {part_sentence(part)}"
+    return PART_NAMES.get(part, "")
 
 
 @register.filter
@@ -133,7 +129,7 @@ def main_cell(row: Row, board: Board) -> Cell:
 @register.filter
 def as_share(value: float, board: Board) -> str:
     """Written as the board writes its main metric."""
-    return board.protocol.metric(board.protocol.main_metric).format(value)
+    return board.protocol.main.format(value)
 
 
 @register.filter

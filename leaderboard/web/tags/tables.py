@@ -8,9 +8,10 @@ from django import template
 from django.utils.html import format_html, format_html_join
 
 from leaderboard.core.disclosure import part_sentence
+from leaderboard.core.times import as_of_text
 from leaderboard.models import Entry, Reference
 from leaderboard.reports.tables.layout import Column
-from leaderboard.reports.tables.query import TEXT_COLUMNS, as_of_text
+from leaderboard.reports.tables.query import TEXT_COLUMNS
 from leaderboard.reports.tables.rows import Cell, Row
 
 register = template.Library()

@@ -6,9 +6,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from leaderboard.core.times import as_of_text
 from leaderboard.models import Entry, Submission
 from leaderboard.reports.exports.formats import FORMATS
-from leaderboard.reports.tables.query import as_of_text
 from tests.support.crowds import make_crowd
 from tests.support.making import browser_of, make_board, make_result
 

@@ -2,8 +2,9 @@
 
 import json
 
+from leaderboard.models.entries import SETUP
 from leaderboard.reports.exports.sheet import Line, Sheet
-from leaderboard.reports.tables.rows import SETUP, Row
+from leaderboard.reports.tables.rows import Row
 from leaderboard.reports.tables.selection import is_listed, public_address
 
 DETAILS = (

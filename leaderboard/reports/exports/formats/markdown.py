@@ -2,9 +2,9 @@
 
 import re
 
-from leaderboard.core.disclosure import part_sentence
+from leaderboard.core.disclosure import PART_NAMES, part_explained
 from leaderboard.models import Entry
-from leaderboard.reports.exports.legend import DERIVED, PARTS, legend, symbols
+from leaderboard.reports.exports.legend import DERIVED, legend, symbols
 from leaderboard.reports.exports.sheet import Line, Sheet
 from leaderboard.reports.tables.rows import Cell
 from leaderboard.reports.tables.selection import is_listed
@@ -52,7 +52,7 @@ def write(sheet: Sheet) -> str:
 def _origin(line: Line) -> str:
     words = [line.row.origin]
     for board, row in line.results:
-        words += [row.edition * board.shows_editions, PARTS.get(row.part, "")]
+        words += [row.edition * board.shows_editions, PART_NAMES.get(row.part, "")]
     return ", ".join(dict.fromkeys(filter(None, [*words, "" if is_listed(line.row) else "unlisted"])))
 
 
@@ -60,7 +60,7 @@ def _sentences(sheet: Sheet) -> list[str]:
     origins, parts = {row.origin for row in sheet.rows}, {row.part for row in sheet.rows}
     return [
         *(sentence for origin, sentence in ORIGINS.items() if origin in origins),
-        *(f"{name.capitalize()}: {part_sentence(part)}" for part, name in PARTS.items() if part in parts),
+        *(part_explained(part) for part in PART_NAMES if part in parts),
         *legend(sheet, sheet.lines),
         *dict.fromkeys(f"{row.method}: {row.note}" for row in sheet.rows if row.note),
     ]

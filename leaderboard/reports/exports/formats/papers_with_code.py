@@ -2,10 +2,11 @@
 
 import json
 
+from leaderboard.core.disclosure import PART_NAMES
 from leaderboard.models import Entry
-from leaderboard.reports.exports.legend import PARTS
+from leaderboard.models.entries import SETUP
 from leaderboard.reports.exports.sheet import Sheet
-from leaderboard.reports.tables.rows import SETUP, Row
+from leaderboard.reports.tables.rows import Row
 from leaderboard.reports.tables.selection import is_listed
 
 TASK = "Semantic Image Annotation"
@@ -38,7 +39,7 @@ def _name(row: Row) -> str:
     """The format has only the name to say how a row was made, and takes every row to be from a paper."""
     remarks = [
         *(getattr(row, key) for key in SETUP),
-        PARTS.get(row.part),
+        PART_NAMES.get(row.part),
         "withholds predictions" * row.short,
         "scored by AnnoBoard" * (row.origin == Entry.Origin.SCORED),
         "" if is_listed(row) else "unlisted",

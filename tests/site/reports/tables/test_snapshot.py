@@ -13,7 +13,7 @@ from leaderboard.core.audit import change
 from leaderboard.models import Board, Entry, Reference
 from leaderboard.reports.tables.query import TableQuery
 from leaderboard.services.account_deletion import delete_account
-from leaderboard.services.challenges import participants
+from leaderboard.services.boards import save_board
 from leaderboard.services.entries import owners
 from leaderboard.services.literature import references
 from tests.support.making import browser_of, make_entry, make_user
@@ -153,6 +153,6 @@ def test_the_order_stays_when_the_board_gets_another_main_metric(sandbox, view):
     report(sandbox, "balanced", precision="0.5", recall="0.5")
     report(sandbox, "precise", precision="0.9", recall="0.1")
     before, view = rows("sandbox", **view), cited(sandbox, **view)
-    participants.save_board(sandbox, None, "Test", ranking_metric="precision")
+    save_board(sandbox, None, "Test", ranking_metric="precision")
     assert methods("sandbox") == ["precise", "balanced"]
     assert rows("sandbox", **view) == before

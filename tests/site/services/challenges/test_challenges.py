@@ -15,6 +15,7 @@ from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Action, Entry, Evaluation, Job, Participant, Placing, Submission
 from leaderboard.services import submissions, undo
 from leaderboard.services.account_deletion import delete_account
+from leaderboard.services.boards import save_board
 from leaderboard.services.challenges import participants, standings
 from leaderboard.services.entries import curation, owners
 from leaderboard.services.queue import evaluation, jobs
@@ -241,7 +242,7 @@ def test_a_challenge_without_participants_closes(cup, client):
 
 def test_an_upload_after_a_closing_time_that_was_moved_forward_gets_no_held_back_figure(cup, user, client):
     late = enter(user, cup, "Late after all")
-    participants.save_board(cup, None, "Earlier", closes=late.created)
+    save_board(cup, None, "Earlier", closes=late.created)
     standings.catch_up()
     assert table_of(client, cup) == []
     assert not Entry.history.filter(board=cup, part="held-back").exists()
@@ -280,7 +281,7 @@ def test_the_cap_counts_queued_uploads_of_any_day_and_no_refused_ones(user):
 def test_the_hosts_metric_ranks_and_can_be_changed_while_it_runs(cup, client):
     for skill in (0.5, 2):
         enter(make_user(), cup, f"Skill {skill}", skill)
-    participants.save_board(cup, None, "Retrieval matters", ranking_metric="map")
+    save_board(cup, None, "Retrieval matters", ranking_metric="map")
     assert all(entry.main_figure == entry.figures["map"] for entry in cup.entries.all())
     close(cup)
     assert ranking_of(client, cup)["ranking_metric"] == "map"
@@ -313,7 +314,7 @@ def test_a_later_entry_stands_apart(user, client):
     cup = make_challenge(late_entries=True)
     enter(user, cup, "In time", 1)
     close(cup)
-    participants.save_board(cup, None, "Trusting", review=False)
+    save_board(cup, None, "Trusting", review=False)
     make_entry(make_user(), cup, "Afterwards", skill=9)
     assert names(ranking_of(client, cup)["entries"]) == ["In time"]
     assert [(row["method"], row["rank"]) for row in table_of(client, cup)] == [
@@ -350,7 +351,7 @@ def test_a_final_entry_outlasts_its_owners_account(cup, user, client):
 
 def test_settings_cannot_reopen_a_challenge_or_give_its_held_back_figures_away(curator, user):
     cup = make_challenge(closes=None)
-    participants.save_board(cup, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
+    save_board(cup, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
     made = Action.objects.latest("pk")
     enter(user, cup, "Only")
     with pytest.raises(Refusal, match="has participants"):
@@ -364,7 +365,7 @@ def test_settings_cannot_reopen_a_challenge_or_give_its_held_back_figures_away(c
 def test_undoing_a_closing_time_brings_back_the_rows_own_figures(curator, client):
     board = make_challenge(closes=None)
     make_entry(curator, board, "Baseline")
-    participants.save_board(board, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
+    save_board(board, curator, "A challenge", closes=timezone.now() + timedelta(days=1))
     assert table_of(client, board)[0]["part"] == "feedback"
     undo.undo(Action.objects.latest("pk"), curator, "The wrong board")
     assert table_of(client, board)[0]["part"] == "held-back"
@@ -373,9 +374,7 @@ def test_undoing_a_closing_time_brings_back_the_rows_own_figures(curator, client
 def test_uploads_from_before_joining_stay_private_and_cost_nothing(user, client):
     board = make_challenge(closes=None)
     earlier = enter(user, board, "Private idea", 3)
-    participants.save_board(
-        board, None, "A challenge", closes=timezone.now() + timedelta(days=1), upload_cap=1
-    )
+    save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1), upload_cap=1)
     participants.join(user, board, "Team Ada")
     work_off()
     assert (table_of(client, board), participants.uploads_left(user, board)) == ([], 1)
@@ -387,7 +386,7 @@ def test_a_file_from_before_the_challenge_can_be_entered_once(user, client):
     board = make_challenge(closes=None, upload_cap=1)
     file = predictions(board)
     earlier = owners.publish(make_result(user, board, file, "Earlier"), user, {})
-    participants.save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1))
+    save_board(board, None, "A challenge", closes=timezone.now() + timedelta(days=1))
     entered = make_result(user, board, file, "Entered")
     assert make_result(user, board, file, "Again") == entered != earlier.submission
     close(board)
@@ -407,7 +406,7 @@ def test_new_times_take_no_accepted_upload_back(cup, user, client):
     cup.closes = enter(user, cup, "Accepted").created
     with pytest.raises(ValidationError, match="has been accepted since"):
         cup.clean()
-    participants.save_board(cup, None, "A pause", opens=timezone.now())
+    save_board(cup, None, "A pause", opens=timezone.now())
     close(cup)
     assert names(ranking_of(client, cup)["entries"]) == ["Accepted"]
 

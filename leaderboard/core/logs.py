@@ -1,4 +1,4 @@
-"""Log lines name the address of a request that fails, and that of an emailed link holds its key."""
+"""Keeping the keys of emailed links out of logs and messages, which may quote a request or a letter."""
 
 import logging
 import re
@@ -6,6 +6,10 @@ import re
 KEY = re.compile(r"(/accounts/(?:confirm-email|password/reset/key)/)[^\s'\"]+")
 
 
+def without_keys(text: str) -> str:
+    return KEY.sub(r"\1KEY", text)
+
+
 class Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return KEY.sub(r"\1KEY", super().format(record))
+        return without_keys(super().format(record))

@@ -12,6 +12,7 @@ from leaderboard.models import User
 
 from .background import TryAgain, background
 from .errors import Refusal
+from .logs import without_keys
 
 
 def notify(users: Iterable[User], subject: str, template: str, **context: object) -> None:
@@ -45,4 +46,5 @@ def send_letter(to: str, subject: str, body: str) -> None:
 
 def _answer_as_error(code: int, text: bytes | str) -> Exception:
     words = text.decode(errors="replace") if isinstance(text, bytes) else text
-    return (Refusal if code >= 500 else TryAgain)(f"The mail server answered: {code} {words}")
+    # A spam filter may quote the link that it objects to, and curators read this.
+    return (Refusal if code >= 500 else TryAgain)(f"The mail server answered: {code} {without_keys(words)}")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import transaction
 
@@ -71,3 +73,12 @@ def test_letters_go_with_their_account(server, user):
     write_to(user)
     user.delete()
     assert not Task.objects.exists()
+
+
+def test_a_link_that_the_server_quotes_is_not_shown_to_curators(server, user, curator, client):
+    client.post("/accounts/password/reset/", {"email": user.email})
+    [link] = re.findall(r"http://\S+/key/\S+", user.tasks.get().arguments["body"])
+    server.answers = {user.email: f"554 Blocked for {link} in the text"}
+    run_tasks()
+    assert "/key/KEY in the text" in browser_of(curator).get("/status/").text
+    assert link not in str(Task.objects.values())

@@ -13,8 +13,12 @@ from typing import Any
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 
+from leaderboard.core.mail import send_letter
+
 Migration = tuple[str, str]
 PASSING = {"sessions.session", "leaderboard.heartbeat"}
+# A letter may hold a link that resets a password, and a restored one would be sent a second time.
+PASSING_ROWS = {"leaderboard.task": models.Q(function=send_letter.name)}
 BATCH = 100
 
 
@@ -35,7 +39,8 @@ def _as_text(value: object) -> str:
 
 
 def dump(model: Any) -> Iterator[bytes]:
-    for row in model._base_manager.order_by("pk").values().iterator(BATCH):
+    rows = model._base_manager.exclude(PASSING_ROWS.get(model._meta.label_lower, models.Q()))
+    for row in rows.order_by("pk").values().iterator(BATCH):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
 
 

@@ -16,6 +16,20 @@ from tests.support.needs import ROOT
 from tests.support.services import Redis
 
 PAGES = ["/boards/sandbox.csv", "/boards/secret.csv", "/boards/corel5k.tex", "/api/v1/boards/sandbox"]
+CLOSED_CHALLENGE = """
+from django.test import Client
+from leaderboard.services.truth.editions import use_labels
+from tests.support.challenges import close, enter, make_challenge
+from tests.support.making import make_user
+
+board, users = make_challenge(), [make_user(), make_user()]
+for seed, user in enumerate(users):
+    enter(user, board, f"Method {seed}", seed=seed)
+close(board)
+truth = board.ready_editions[0].current
+use_labels(truth, make_user(curator=True), "Again", hidden=True, seen=truth.pk)
+Client(SERVER_NAME="localhost").post("/accounts/password/reset/", {"email": user.email})
+"""
 
 
 def contents(site):
@@ -165,3 +179,17 @@ def test_a_damaged_database_is_named_without_a_traceback(original, tmp_path):
     (site.data / "annoboard.sqlite3").write_bytes(b"damaged" * 1000)
     done = site.manage("restore", original.backup, "--replace", check=False)
     assert done.stderr == "CommandError: Cannot use the database: file is not a database\n"
+
+
+def test_a_challenge_and_its_tasks_are_restored_but_no_letter(tmp_path):
+    site, copy = Site(tmp_path / "site", EMAIL_URL="smtp://127.0.0.1:9"), Site(tmp_path / "copy")
+    site.manage("prepare")
+    site.manage("shell", "--command", CLOSED_CHALLENGE)
+    site.manage("backup", tmp_path / "backup.zip")
+    copy.manage("restore", tmp_path / "backup.zip")
+    before, after = contents(site), contents(copy)
+    assert len(after["leaderboard.Placing"]) == 2
+    assert "/reset/key/" in str(before.pop("leaderboard.Task"))
+    [task] = after.pop("leaderboard.Task")
+    assert "Changing the truth of Cup" in task
+    assert after == before

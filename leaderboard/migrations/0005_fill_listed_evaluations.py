@@ -12,6 +12,8 @@ def fill(apps: Any, schema_editor: Any) -> None:
         name=Left("sha256", 12), labels_sha256=F("sha256")
     )
     apps.get_model("leaderboard", "Submission").objects.update(listed_evaluation=F("evaluation"))
+    # A rescoring that was under way tries these files again, since today's reader may take them.
+    apps.get_model("leaderboard", "Job").objects.exclude(error="").delete()
 
 
 class Migration(migrations.Migration):

@@ -135,3 +135,18 @@ def test_a_postgresql_database_is_upgraded_in_place(release, tmp_path, postgresq
     facts = filled(release, tmp_path, DATABASE_URL=database).facts
     with Site(tmp_path, DATABASE_URL=database) as site:
         assert_all_is_there(site, facts)
+
+
+def test_a_rescoring_that_was_half_done_is_finished_by_the_new_reader(old, tmp_path):
+    shutil.copytree(old.data, (site := Site(tmp_path)).data)
+    site.sql("UPDATE leaderboard_edition SET next_truth_id = truth_id")
+    site.sql(
+        "INSERT INTO leaderboard_job (submission_id, rescore_truth_id, due, tries, worker, error) "
+        "SELECT upload.id, truth_id, created, 1, '1@elsewhere', iif(method = 'Kept', 'Not read then.', '') "
+        "FROM leaderboard_submission AS upload JOIN leaderboard_edition AS edition ON edition.id = edition_id "
+        "WHERE method IN ('Kept', 'Masked')"
+    )
+    with site:
+        eventually(lambda: not site.sql("SELECT 1 FROM leaderboard_edition WHERE scorer_version = 1"))
+        stale = site.sql("SELECT stale FROM leaderboard_entry WHERE method IN ('Kept', 'Masked')")
+        assert stale == [(0,), (0,)]

@@ -72,13 +72,14 @@ def test_a_task_is_delivered_many_times(site, api):
     upload.holder()
     repeat = (
         "from leaderboard.celery import app\n"
-        "for _ in range(10): app.send_task('leaderboard.worker.tasks.work', task_id='the same')"
+        "for _ in range(10): app.send_task('leaderboard.ops.tasks.work', task_id='the same')"
     )
     subprocess.run([sys.executable, "-c", repeat], cwd=site.cwd, env=site.env, check=True)
     Upload(site, api).assert_scored_once()
     upload.let_go()
     upload.assert_scored_once()
     assert f"submission={upload.id} scored on try 1" in site.log
+    assert "unregistered task" not in site.log
 
 
 def test_files_that_break_the_reader_end_and_hold_up_no_other(site, api):

@@ -57,6 +57,7 @@ def _score(job: Job) -> None:
 @_with_database()
 def sweep() -> None:
     """Pick up whatever lost its wake-up or its worker, and close the challenges that are due."""
+    evaluation.end_out_of_memory()
     leases.release_abandoned()
     _wake_if_needed()
     rescoring.catch_up()

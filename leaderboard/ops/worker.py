@@ -65,6 +65,7 @@ def _limit_memory() -> None:
                     # The pages of a mapped file cost nothing: the system takes them back when it must.
                     if memory.rss - getattr(memory, "shared", 0) > settings.JOB_MEGABYTES * 2**20:
                         logger.error("process %d is past %d MB", child.pid, settings.JOB_MEGABYTES)
+                        presence.note_out_of_memory(child.pid)
                         child.kill()
             time.sleep(0.1)
 

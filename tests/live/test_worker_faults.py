@@ -83,12 +83,20 @@ def test_a_task_is_delivered_many_times(site, api):
 
 
 def test_files_that_break_the_reader_end_and_hold_up_no_other(site, api):
-    harmful = [Upload(site, api, fault) for fault in ("crash", "swell", "throw")]
+    harmful = [Upload(site, api, fault) for fault in ("crash", "throw")]
     Upload(site, api).assert_scored_once()
     for upload in harmful:
         assert_failed_plainly(upload)
-    assert "is past 700 MB" in site.log
     assert "a secret label" not in site.log
+    Upload(site, api).assert_scored_once()
+
+
+def test_a_file_that_takes_too_much_memory_ends_at_the_first_kill(site, api):
+    upload = Upload(site, api, "swell")
+    result = upload.result()
+    assert (result["status"], upload.count("job")) == ("failed", 0)
+    assert result["error"].startswith("The file needs more than the 700 MB")
+    assert site.log.count("is past 700 MB") == 1
     Upload(site, api).assert_scored_once()
 
 

@@ -22,7 +22,7 @@ from scoring.benchmarks.model import Catalog
 from scoring.errors import PredictionError, UnclearEdition
 from scoring.reading import read_predictions
 
-from . import jobs, leases
+from . import jobs, leases, presence
 from .edition_check import require_clear_edition
 
 logger = logging.getLogger(__name__)
@@ -33,6 +33,10 @@ OUTAGES = (StorageUnavailable, OperationalError, InterfaceError)
 GAVE_UP = (
     "Scoring broke off every time we tried: the file may need more time or memory than a job is given, or "
     "the fault may be ours. It did not count against your quota. A .npy file is the lightest to read."
+)
+OUT_OF_MEMORY = (
+    "The file needs more than the {:,} MB of memory that a job is given. It did not count against your quota. "
+    "Save a matrix as float32 in a .npy file, or list fewer words for each image."
 )
 
 
@@ -53,10 +57,23 @@ def run(job: Job) -> None:
             leases.release(leases.held(job), job.tries, blameless=blameless)
 
 
-def _outlasts_outage(job: Job) -> bool:
+def end_out_of_memory() -> None:
+    """End the uploads whose process was killed for its memory, as each further try would kill another.
+
+    Earlier jobs' leftovers may have tipped the scale, so a file that cannot be sent again keeps its tries.
+    """
+    for job in Job.objects.filter(worker__in=presence.take_out_of_memory()):
+        if not _is_irreplaceable(job):
+            _end_without_result(job, Submission.Status.FAILED, OUT_OF_MEMORY.format(settings.JOB_MEGABYTES))
+
+
+def _is_irreplaceable(job: Job) -> bool:
     """Nobody could upload a stored file again for its rescoring, or a challenge's after the closing time."""
-    is_recent = timezone.now() - job.submission.created < OUTAGE_PATIENCE
-    return is_recent or bool(job.rescore_truth_id) or job.submission.board.is_running
+    return bool(job.rescore_truth_id) or job.submission.board.is_running
+
+
+def _outlasts_outage(job: Job) -> bool:
+    return timezone.now() - job.submission.created < OUTAGE_PATIENCE or _is_irreplaceable(job)
 
 
 def _attempt(job: Job) -> None:

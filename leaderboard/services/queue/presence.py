@@ -2,9 +2,11 @@
 
 import os
 import socket
+from contextlib import suppress
 from datetime import timedelta
 
 import psutil
+from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -12,10 +14,15 @@ from leaderboard.models import Heartbeat
 
 SCHEDULER = "scheduler"
 BEAT = timedelta(seconds=10)
+OUT_OF_MEMORY = ".out-of-memory"
+
+
+def _name(pid: int) -> str:
+    return f"{pid}@{socket.gethostname()}"
 
 
 def own_name() -> str:
-    return f"{os.getpid()}@{socket.gethostname()}"
+    return _name(os.getpid())
 
 
 def is_local(name: str) -> bool:
@@ -28,6 +35,22 @@ def is_gone(name: str) -> bool:
         return is_local(name) and psutil.Process(int(name.partition("@")[0])).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def note_out_of_memory(pid: int) -> None:
+    """Say why a process is being killed. It goes into a file, as the killer cannot open the database."""
+    with suppress(OSError):
+        (settings.DATA_DIR / "incoming" / f"{_name(pid)}{OUT_OF_MEMORY}").touch()
+
+
+def take_out_of_memory() -> list[str]:
+    """This machine's processes that have been killed for their memory since the last call."""
+    notes = [
+        note for note in (settings.DATA_DIR / "incoming").glob(f"*{OUT_OF_MEMORY}") if is_gone(note.stem)
+    ]
+    for note in notes:
+        note.unlink(missing_ok=True)
+    return [note.stem for note in notes]
 
 
 def beat(name: str) -> None:

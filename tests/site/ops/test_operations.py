@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import socket
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -22,6 +23,7 @@ from leaderboard.ops import housekeeping
 from leaderboard.services import submissions
 from leaderboard.services.queue import evaluation, jobs, leases, presence
 from scoring.reading.limits import MAX_LABEL_FILE_BYTES
+from tests.support.challenges import make_challenge
 from tests.support.making import api_of, as_upload, browser_of, make_result, predictions, work_off
 
 DAY = 24 * 3600
@@ -93,6 +95,17 @@ def test_tries_that_meet_an_outage_count_only_after_an_hour(user, sandbox, monke
     assert status_after_many_tries() == "scoring"
     Submission.objects.update(created=timezone.now() - timedelta(minutes=61))
     assert status_after_many_tries() == "failed"
+
+
+def test_a_kill_for_memory_ends_an_upload_unless_it_could_not_be_sent_again(user, sandbox):
+    uploads = [queued(user, board) for board in (sandbox, make_challenge())]
+    no_such_pid = 2**22 + 1
+    for _ in uploads:
+        jobs.claim(f"{no_such_pid}@{socket.gethostname()}")
+    presence.note_out_of_memory(no_such_pid)
+    evaluation.end_out_of_memory()
+    assert [Submission.objects.get(pk=each.pk).status for each in uploads] == ["failed", "scoring"]
+    assert presence.take_out_of_memory() == []
 
 
 def test_a_job_that_was_given_back_cannot_be_finished_by_its_old_holder(user, sandbox):

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import traceback
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -15,6 +14,7 @@ from django.utils import timezone
 
 import scoring
 from leaderboard.core.disclosure import listed_part, private_part
+from leaderboard.core.logs import kind_and_place
 from leaderboard.core.storage import StorageUnavailable, local_copy
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition, Job, Part, Submission, TruthVersion
@@ -44,10 +44,8 @@ def run(job: Job) -> None:
     try:
         _attempt(job)
     except Exception as error:
-        # Only the kind of error and its place are logged: its text could quote hidden labels.
-        place = "".join(traceback.format_tb(error.__traceback__))
         logger.error(
-            "submission=%s try %d broke with %r\n%s", job.submission_id, job.tries, type(error), place
+            "submission=%s try %d broke with %s", job.submission_id, job.tries, kind_and_place(error)
         )
         # If even this fails, the lease runs out.
         with suppress(OperationalError, InterfaceError):

@@ -1,7 +1,6 @@
 """Running the tasks that `core.background` has queued."""
 
 import logging
-import traceback
 
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
@@ -10,6 +9,7 @@ from django.utils.module_loading import import_string
 
 from leaderboard.core.background import BackgroundFunction, TryAgain
 from leaderboard.core.errors import Refusal
+from leaderboard.core.logs import kind_and_place
 from leaderboard.core.storage import StorageUnavailable
 from leaderboard.models import Task
 from scoring.errors import InputError
@@ -51,9 +51,7 @@ def run(task: Task) -> None:
     except (OperationalError, InterfaceError):
         raise  # Nothing can be recorded now. The lease runs out, and the task is tried again.
     except Exception as error:
-        # Only the kind of error and its place are logged: its text could quote hidden labels.
-        place = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("task=%s broke with %r\n%s", task.pk, type(error), place)
+        logger.error("task=%s broke with %s", task.pk, kind_and_place(error))
         _end(task, Task.Status.FAILED, OUR_FAULT)
 
 

@@ -1,3 +1,5 @@
+"""Datasets, their boards, each board's editions, and the versions of an edition's truth."""
+
 from copy import copy
 
 from django.conf import settings
@@ -113,6 +115,10 @@ class Board(ChallengeSettings):
     @property
     def open_editions(self) -> list["Edition"]:
         return [edition for edition in self.ready_editions if edition.is_open]
+
+    @property
+    def has_several_editions(self) -> bool:
+        return len(self.ready_editions) > 1
 
     @property
     def has_hidden_truth(self) -> bool:

@@ -1,3 +1,5 @@
+"""The rows of the tables, and who may see them."""
+
 from collections.abc import Iterable
 from typing import Any, NoReturn, Self
 

@@ -1,3 +1,5 @@
+"""The papers that entries cite."""
+
 import re
 from urllib.parse import quote
 

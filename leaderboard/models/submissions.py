@@ -1,3 +1,5 @@
+"""Uploads, the jobs that score them, and their results."""
+
 import uuid
 
 from django.db import models

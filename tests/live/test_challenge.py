@@ -11,7 +11,7 @@ import scoring
 from scoring.benchmarks.stored import unpack
 from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark, make_scores
-from tests.support.browsing import sign_in, sign_up, upload
+from tests.support.browsing import save, sign_in, sign_up, upload
 from tests.support.making import npy
 from tests.support.services import eventually
 from tests.support.typesetting import needed_packages, typeset
@@ -24,11 +24,6 @@ def kaggle_csv(path):
     tags = [" ".join(np.array(WORDS)[row]) or "owl" for row in labels]
     path.write_text("image_name,tags\n" + "".join(f"img{n},{text}\n" for n, text in enumerate(tags)))
     return path
-
-
-def save(page, reason):
-    page.get_by_label("Reason:", exact=True).fill(reason)
-    page.get_by_role("button", name="Save", exact=True).click()
 
 
 def set_closing_time(page, closes):
@@ -127,6 +122,7 @@ def test_every_upload_accepted_around_the_closing_time_is_ranked(site, tmp_path)
                 assert answer.json()["error"]["code"] == "closed"
                 return accepted
             time.sleep(0.1)
+        raise AssertionError("The challenge never closed.")
 
     with ThreadPoolExecutor() as pool:
         accepted = list(pool.map(upload_until_refused, apis))

@@ -8,14 +8,9 @@ from playwright.sync_api import expect
 import scoring
 from scoring.benchmarks.stored import pack
 from scoring.synthetic import make_benchmark, make_scores
-from tests.support.browsing import add_to_table, sign_in, sign_up, upload
+from tests.support.browsing import add_to_table, save, sign_in, sign_up, upload
 from tests.support.making import npy
 from tests.support.services import eventually
-
-
-def save(page, reason):
-    page.get_by_label("Reason:", exact=True).fill(reason)
-    page.get_by_role("button", name="Save", exact=True).click()
 
 
 def upload_truth(page, path, benchmark):

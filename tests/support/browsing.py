@@ -30,3 +30,9 @@ def add_to_table(page, bibtex=""):
     page.get_by_label("BibTeX").fill(bibtex)
     page.get_by_label("No", exact=True).check()
     page.get_by_role("button", name="Add to table").click()
+
+
+def save(page, reason):
+    """Send a form of the admin."""
+    page.get_by_label("Reason:", exact=True).fill(reason)
+    page.get_by_role("button", name="Save", exact=True).click()

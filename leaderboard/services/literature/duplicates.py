@@ -1,4 +1,4 @@
-"""Telling whether a board has a reported result already."""
+"""Finding out whether a board has a reported result already."""
 
 from collections import defaultdict
 from decimal import Decimal

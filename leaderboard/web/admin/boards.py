@@ -1,3 +1,5 @@
+"""Datasets and boards."""
+
 from typing import Any, ClassVar
 
 from django import forms

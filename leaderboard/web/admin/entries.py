@@ -1,3 +1,5 @@
+"""The list of entries, its actions, and the page that edits one."""
+
 from typing import Any
 
 from django import forms

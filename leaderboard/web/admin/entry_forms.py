@@ -1,3 +1,5 @@
+"""The forms in which a curator adds or edits an entry."""
+
 from typing import Any
 
 from django import forms

@@ -1,3 +1,5 @@
+"""The page from which a curator fetches the public benchmarks."""
+
 from django.http import HttpResponse
 from django.shortcuts import redirect
 

@@ -1,3 +1,5 @@
+"""Adding, editing and merging references."""
+
 from typing import Any, ClassVar
 
 from django import forms

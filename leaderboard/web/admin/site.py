@@ -1,3 +1,5 @@
+"""The curators' site: Django's admin, with pages of its own."""
+
 from typing import Any
 
 from allauth.account.decorators import secure_admin_login

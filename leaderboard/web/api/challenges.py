@@ -1,3 +1,5 @@
+"""A challenge's rules, joining it, the final entry and the ranking."""
+
 from datetime import datetime
 from typing import Any
 from uuid import UUID

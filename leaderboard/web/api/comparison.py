@@ -1,3 +1,5 @@
+"""Comparing results, and the detail beneath one."""
+
 from typing import Any
 from uuid import UUID
 
@@ -29,7 +31,7 @@ class Contender(Schema):
     name: str = Field(description="As the sentences call it: the method, numbered if another has its name.")
     origin: str = Field(validation_alias="row.origin")
     metrics: Metrics = Field(validation_alias="row.metrics")
-    part: str = Field(validation_alias="row.part", description="Of the test images; empty if reported.")
+    part: str = Field(validation_alias="row.part", description="The test images that it comes from.")
     listed: bool
 
 

@@ -1,3 +1,5 @@
+"""Uploading predictions, and reading their results."""
+
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID

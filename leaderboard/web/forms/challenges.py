@@ -1,3 +1,5 @@
+"""The form that accepts a challenge's rules."""
+
 from django import forms
 
 from .fields import LineField

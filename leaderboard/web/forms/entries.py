@@ -1,3 +1,5 @@
+"""The form in which an owner describes an entry."""
+
 from typing import Any
 
 from django import forms

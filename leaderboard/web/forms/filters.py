@@ -33,9 +33,7 @@ def filter_fields(query: TableQuery) -> Filters:
     if isinstance(query.cleaned_data["as_of"], datetime):
         # A date picker would drop the time.
         fields["as_of"].widget.input_type = "text"
-    left_out = {"q", "sort", *SETUP_HEADINGS} | (
-        {"edition"} if len(query.board.ready_editions) < 2 else set()
-    )
+    left_out = {"q", "sort", *SETUP_HEADINGS} | (set() if query.board.has_several_editions else {"edition"})
     return Filters(
         [query[name] for name in SETUP_HEADINGS if len(fields[name].widget.choices) > 1],
         [field for field in query if field.name not in left_out],

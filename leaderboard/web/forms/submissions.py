@@ -1,3 +1,5 @@
+"""The upload form, which the API uses too."""
+
 from typing import Any
 
 from django import forms

@@ -13,7 +13,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from leaderboard.models import Board
-from leaderboard.reports.exports.formats import FORMATS
 from leaderboard.reports.exports.options import read_options
 from leaderboard.reports.ranking import Ranking
 from leaderboard.reports.tables.page import PAGE_SIZE
@@ -71,7 +70,6 @@ def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
         "page": Paginator(ranking.places, PAGE_SIZE).get_page(request.GET.get("page")),
         "others": [] if ranking.is_past else rows_for(others[:PAGE_SIZE], board.protocol),
         "others_count": others.count,
-        "formats": [(extension, each.label) for extension, each in FORMATS.items()],
     }
     return render(request, "challenges/ranking.html", context)
 

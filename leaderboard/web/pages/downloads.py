@@ -1,3 +1,5 @@
+"""An edition's public files."""
+
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe

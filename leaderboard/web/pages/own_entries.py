@@ -1,3 +1,5 @@
+"""The pages on which an owner adds, edits and withdraws an entry."""
+
 from uuid import UUID
 
 from django.contrib import messages

@@ -1,3 +1,5 @@
+"""The page on which a researcher proposes a reported result."""
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse

@@ -1,3 +1,5 @@
+"""The upload form, a submission's page, and the list of a user's submissions."""
+
 from uuid import UUID
 
 from django.contrib import messages

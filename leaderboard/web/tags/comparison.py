@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from django import template
 
-from leaderboard.core.disclosure import PART_NAMES, part_explained
+from leaderboard.core.disclosure import part_explained
 from leaderboard.models import Board, Evaluation
 from leaderboard.reports.charts.data import charts_of
 from leaderboard.reports.comparison import detail, detail_layout
@@ -113,12 +113,6 @@ def sheet_table(sheet: Sheet, label: str, ticked: bool = False) -> dict[str, obj
         "footnotes": {letter: note for own in notes for letter, note in own.items()},
         "legend": legend(sheet, sheet.lines),
     }
-
-
-@register.filter
-def part_name(part: str) -> str:
-    """Empty for the whole test set, which goes without saying."""
-    return PART_NAMES.get(part, "")
 
 
 @register.filter

@@ -7,7 +7,7 @@ from typing import Any
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from leaderboard.core.disclosure import part_sentence
+from leaderboard.core.disclosure import PART_NAMES, part_sentence
 from leaderboard.core.times import as_of_text
 from leaderboard.models import Entry, Reference
 from leaderboard.reports.tables.layout import Column
@@ -17,6 +17,12 @@ from leaderboard.reports.tables.rows import Cell, Row
 register = template.Library()
 register.filter("as_of", as_of_text)
 register.filter(part_sentence)
+
+
+@register.filter
+def part_name(part: str) -> str:
+    """Empty for the whole test set, which goes without saying."""
+    return PART_NAMES.get(part, "")
 
 
 @register.inclusion_tag("tables/_heading.html", takes_context=True)

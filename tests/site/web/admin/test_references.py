@@ -29,8 +29,8 @@ def double():
 
 
 def test_pasted_papers_keep_usable_keys_and_are_not_added_twice(admin):
-    outcomes = admin.post("import/bibtex/", bibtex=PASTED, why="New").context["outcomes"]
-    assert [(paper.key, new) for paper, new in outcomes] == [
+    results = admin.post("import/bibtex/", bibtex=PASTED, why="New").context["results"]
+    assert [(result["stored"].key, result["is_new"]) for result in results] == [
         ("new2020", True),
         ("turing2011", True),
         ("feng2004b", True),
@@ -53,7 +53,8 @@ def test_a_likely_duplicate_is_offered_and_added_if_it_is_another(admin):
 def test_a_shared_title_alone_makes_no_duplicate(admin):
     pasted = """@phdthesis{lee, author={Lee, A.}, title={Fast Image Tagging}, year=2007}
     @article{plus, author={Chen, M.}, title={Fast Image Tagging++}, year=2013}"""
-    assert all(new for _, new in admin.post("import/bibtex/", bibtex=pasted, why="New").context["outcomes"])
+    results = admin.post("import/bibtex/", bibtex=pasted, why="New").context["results"]
+    assert all(result["is_new"] for result in results)
 
 
 def test_one_bad_entry_stops_the_paste(admin):

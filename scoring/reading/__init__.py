@@ -19,7 +19,7 @@ from .containers.objects import from_object
 from .expected import expect
 from .fitting import fit_listing, fit_matrix
 from .listings import Listing, find_listing
-from .matching import Findings, Mismatch
+from .matching import Findings
 from .matrix import find_matrix
 from .names import names_of
 from .table import Table
@@ -80,7 +80,7 @@ def _fit_one(
 ) -> Predictions:
     fitting: list[Predictions] = []
     with_other_images: list[Predictions] = []
-    mismatches, cut_short = [], False
+    refusals, cut_short = [], False
     for catalog in catalogs:
         findings, matrix = Findings(table.problems), None
         try:
@@ -90,14 +90,14 @@ def _fit_one(
                 matrix = find_matrix(table, expect(positions or catalog))
                 predictions = fit_matrix(matrix, catalog, positions or catalog, findings)
         except InputError as error:
-            mismatches.append(error if isinstance(error, Mismatch) else Mismatch(*error.problems))
+            refusals.append((findings.distance, error.problems))
             numbers_are_ids = matrix and names_of(catalog)[0].share_known(matrix.row_numbers) == 1
             cut_short |= bool(numbers_are_ids) and len(error.problems) == 1
         else:
             (with_other_images if findings.notices else fitting).append(predictions)
     fitting = fitting or with_other_images
     if not fitting:
-        raise PredictionError(*min(mismatches, key=lambda mismatch: mismatch.distance).problems)
+        raise PredictionError(*min(refusals, key=lambda refusal: refusal[0])[1])
     if len(fitting) > 1:
         raise UnclearEdition("The file fits more than one edition of this benchmark. Choose the edition.")
     if cut_short and fitting[0].nameless_rows:

@@ -37,14 +37,9 @@ class Expected:
     def id_merit(self, heading: str, cells: Sequence[str]) -> tuple[bool, ...]:
         """Of several columns, the one with the highest merit names the rows."""
         known = self.knows_most(cells)
-        distinct = len(set(cells)) == len(cells) and not any(
-            "." in cell and is_number(cell) for cell in cells[:9]
-        )
-        return (
-            known,
-            heads_real_ids(heading),
-            distinct and not counts_up(cells) and (bool(heading) or not known),
-        )
+        has_fractions = any("." in cell and is_number(cell) for cell in cells[:9])
+        could_be_ids = len(set(cells)) == len(cells) and not has_fractions and not counts_up(cells)
+        return known, heads_real_ids(heading), could_be_ids and (bool(heading) or not known)
 
     def is_text_column(self, heading: str, cells: Sequence[str]) -> bool:
         """Whether a column that starts with these cells holds names, which must keep their spelling."""
@@ -96,9 +91,6 @@ def expect(*catalogs: Catalog, memory: int | None = None) -> Expected:
     images, columns = max(len(each.images) for each in catalogs), max(len(each.columns) for each in catalogs)
     union = catalogs[0]
     if len(catalogs) > 1:
-        union = Catalog(
-            tuple(dict.fromkeys(image for each in catalogs for image in each.images)),
-            tuple(dict.fromkeys(column for each in catalogs for column in each.columns)),
-            union.label,
-        )
+        ids, words = chain(*(each.images for each in catalogs)), chain(*(each.columns for each in catalogs))
+        union = Catalog(tuple(dict.fromkeys(ids)), tuple(dict.fromkeys(words)), union.label)
     return Expected(*names_of(union), prediction_limits(images, columns, memory), catalogs)

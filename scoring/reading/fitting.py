@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from ..benchmarks.model import Catalog, Indices
+from ..errors import InputError
 from ..predictions import Kind, Pairs, Predictions, Scores
 from .expected import expect
 from .headings import heads_lower_is_better, heads_scores
 from .listings import Listing
-from .matching import Axis, Findings, Mismatch, repeats
+from .matching import Axis, Findings, repeats
 from .matrix import Matrix
 from .names import Names, names_of
-from .numbers import to_text
+from .numbers import holds_only, to_text
 from .table import SAMPLE_ROWS
 from .wording import count, numbers_for_words, plural, quote, some, spelled
 
@@ -51,7 +52,7 @@ def fit_matrix(matrix: Matrix, catalog: Catalog, positions: Catalog, findings: F
     ]
     form = f"a matrix of {' × '.join(sides[::-1] if matrix.transposed else sides)}"
     notices = (form, *matrix.notices, *findings.notices, *_reduced_vocabulary(catalog, columns))
-    if _is_zero_one(matrix.values):
+    if holds_only(matrix.values, 0, 1):
         down, across = matrix.values.nonzero()
         predictions = _sets(catalog, rows[down], columns[across], notices)
     else:
@@ -69,9 +70,8 @@ def _could_list_words(values: np.ndarray, words: Names) -> bool:
 
 
 def _by_position(length: int, choices: list[Sequence[str]], noun: str) -> Axis | None:
-    return next(
-        (Axis(names, lambda at: f"{noun} {at + 1}") for names in choices if len(names) == length), None
-    )
+    fitting = [names for names in choices if len(names) == length]
+    return Axis(fitting[0], lambda at: f"{noun} {at + 1}") if fitting else None
 
 
 def _why_no_shape_fits(matrix: Matrix, catalog: Catalog) -> str:
@@ -88,13 +88,11 @@ def _why_no_shape_fits(matrix: Matrix, catalog: Catalog) -> str:
 
 def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings: Findings) -> Predictions:
     images, words = names_of(catalog)
-    noun, scores, shape = catalog.label, listing.scores, (len(images), len(words))
+    noun, scores = catalog.label, listing.scores
     image_indices = findings.match_images(listing.images, images, names_of(positions)[0])
     word_indices = findings.match_words(listing.words, words)
-    rows, columns = (
-        image_indices.astype(np.int32)[listing.rows],
-        word_indices.astype(np.int32)[listing.columns],
-    )
+    rows = image_indices.astype(np.int32)[listing.rows]
+    columns = word_indices.astype(np.int32)[listing.columns]
     findings.problems += listing.problems
     again, _ = repeats(np.where((rows < 0) | (columns < 0), -1, rows.astype(np.intp) * len(words) + columns))
     if len(again):
@@ -119,8 +117,8 @@ def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings
     form = f"{len(scores):,} triples of image, {noun} and score"
     notices = (form, *findings.notices, *_reduced_vocabulary(catalog, given))
     kept = slice(None) if rows.min(initial=0) >= 0 else rows >= 0
-    pairs = Pairs(shape, rows[kept], columns[kept], _as_floats(scores[kept]))
-    if len(pairs.values) == len(images) * len(given) and _is_zero_one(pairs.values):
+    pairs = Pairs((len(images), len(words)), rows[kept], columns[kept], _as_floats(scores[kept]))
+    if len(pairs.values) == len(images) * len(given) and holds_only(pairs.values, 0, 1):
         ones = pairs.where(pairs.values == 1)
         return _sets(catalog, ones.rows, ones.columns, notices)
     if len(pairs.values) >= _DENSE_SHARE * len(images) * len(words):
@@ -135,9 +133,7 @@ def _why_lower_seems_better(listing: Listing, scores: np.ndarray) -> str | None:
             f"The column {quote(heading)} sounds as if lower were better, but for scores higher is better. "
             "Negate it, and call it “score”."
         )
-    if not heads_scores(heading) and any(
-        _are_ranks(scores, each) for each in (listing.rows, listing.columns)
-    ):
+    if not heads_scores(heading) and any(_are_ranks(scores, by) for by in (listing.rows, listing.columns)):
         return (
             "The values are 1, 2, 3… like ranks, where lower is better, but for scores higher is better. "
             "Negate them. If they are scores, write them as lines of image,word,score under that header."
@@ -181,32 +177,23 @@ def _lists(
 def _sets(catalog: Catalog, rows: np.ndarray, columns: np.ndarray, notices: tuple[str, ...]) -> Predictions:
     """The ones of a 0/1 matrix. A negative row is an image that is left out."""
     rows, columns, longest = rows[rows >= 0], columns[rows >= 0], catalog.longest_list
-    ones = np.bincount(rows)
-    if longest and len(crowded := np.flatnonzero(ones > longest)):
-        examples = (f"{quote(catalog.images[row])} has {ones[row]}" for row in map(int, crowded))
+    counts = np.bincount(rows)
+    if longest and len(crowded := np.flatnonzero(counts > longest)):
+        examples = (f"{quote(catalog.images[row])} has {counts[row]}" for row in map(int, crowded))
         most = spelled(longest)
-        raise Mismatch(
+        raise InputError(
             f"This 0/1 matrix has more than {most} ones for {count(len(crowded), 'image')}: "
             f"{some(examples, len(crowded))}. Nothing says which {most} {plural(catalog.label)} are best: "
             f"keep {most} ones for each image, or give the scores from before the threshold."
         )
     notices += (f"All scores are 0 or 1, so the ones were taken as each image's {catalog.label} list.",)
-    return Predictions(
-        catalog, _pairs(catalog, rows, columns, np.ones(len(rows), np.float32)), Kind.SETS, notices
-    )
+    ones = _pairs(catalog, rows, columns, np.ones(len(rows), np.float32))
+    return Predictions(catalog, ones, Kind.SETS, notices)
 
 
 def _pairs(catalog: Catalog, rows: np.ndarray, columns: np.ndarray, values: np.ndarray) -> Pairs:
-    return Pairs(
-        (len(catalog.images), len(catalog.columns)), rows.astype(np.intp), columns.astype(np.intp), values
-    )
-
-
-def _is_zero_one(values: np.ndarray) -> bool:
-    if values.dtype == bool or not isinstance(values, np.ndarray):
-        return values.dtype == bool
-    parts = (values[:1], values)  # the first row nearly always settles it
-    return all(((part == 0) | (part == 1)).all() for part in parts)
+    shape = len(catalog.images), len(catalog.columns)
+    return Pairs(shape, rows.astype(np.intp), columns.astype(np.intp), values)
 
 
 def _reduced_vocabulary(catalog: Catalog, columns: Indices) -> tuple[str, ...]:
@@ -222,10 +209,8 @@ def _reduced_vocabulary(catalog: Catalog, columns: Indices) -> tuple[str, ...]:
 
 def _as_floats(values: np.ndarray) -> np.ndarray:
     """float32 or float64, never making two different scores equal."""
-    if values.dtype in (np.float32, np.float64):
-        return values
-    if np.can_cast(values.dtype, np.float32):
-        return values.astype(np.float32)
+    if values.dtype == np.float64 or np.can_cast(values.dtype, np.float32):
+        return values.astype(np.result_type(values.dtype, np.float32), copy=False)
     floats = values.astype(np.float64)
     if (floats == values).all() if values.dtype.kind == "f" else np.abs(floats).max(initial=0) < 2**53:
         return floats

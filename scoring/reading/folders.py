@@ -50,13 +50,11 @@ def _members(path: Path, files: ExitStack) -> list[Member]:
         content, _ = unwrap(files.enter_context(path.open("rb")), LABEL_LIMITS, files)
         return content if isinstance(content, list) else [Member("", 0, lambda: content)]
     for pattern in (*_WHERE_TO_LOOK, "*"):
-        paths = {
-            each.relative_to(path).as_posix(): each for each in sorted(path.glob(pattern)) if each.is_file()
-        }
+        paths = {each.relative_to(path).as_posix(): each for each in sorted(path.glob(pattern))}
         members = [
             Member(name, each.stat().st_size, partial(_open, each))
             for name, each in paths.items()
-            if not is_litter(name)
+            if each.is_file() and not is_litter(name)
         ]
         if any(_standard(each) in (TEST, WORDS) or _VOC_FILE.fullmatch(each.name) for each in members):
             break
@@ -80,13 +78,10 @@ def _find_sources(members: list[Member]) -> Sources:
     known = {name: each for name, each in zip(names, members, strict=True) if name in stored.FILE_NAMES}
     others = [each for name, each in zip(names, members, strict=True) if name not in known]
     sources: Sources = {name: (name, partial(read, each)) for name, each in known.items() if name != WORDS}
-    problems = [
-        f"There is more than one {name}. Keep one benchmark." for name in known if names.count(name) > 1
-    ]
+    repeated = (name for name in known if names.count(name) > 1)
+    problems = [f"There is more than one {name}. Keep one benchmark." for name in repeated]
     if sum(each.size for each in known.values()) > MAX_FOLDER_BYTES:
-        problems.append(
-            f"The files are above the limit of {MAX_FOLDER_BYTES // 10**6} MB. {LABEL_LIMITS.cure}"
-        )
+        problems += [f"The files are above the limit of {MAX_FOLDER_BYTES // 10**6} MB. {LABEL_LIMITS.cure}"]
     if TEST not in known and (voc := _voc_sources(others)):
         sources, others = voc | sources, []
     elif TEST not in known and len(others) == 1:
@@ -95,10 +90,9 @@ def _find_sources(members: list[Member]) -> Sources:
         problems.append(f"{TEST} is missing. Give a folder or an archive with it, or one file of labels.")
     # Training labels that went unnoticed would change which words are evaluated.
     stems = {_standard(each).partition(".")[0] for each in others}
-    misnamed = (name for name in stored.FILE_NAMES if name not in known and name.partition(".")[0] in stems)
-    problems += [
-        f"A file is called like {name} but ends differently. Save it as {name}." for name in misnamed
-    ]
+    for name in stored.FILE_NAMES:
+        if name not in known and name.partition(".")[0] in stems:
+            problems.append(f"A file is called like {name} but ends differently. Save it as {name}.")
     if TEST_CATEGORIES in known and CATEGORIES not in known:
         problems.append(f"{CATEGORIES} is missing, which {TEST_CATEGORIES} needs.")
     if problems:
@@ -138,11 +132,8 @@ class _Reader:
 
     def read(self, listed: Names) -> Benchmark:
         nouns = {TEST: "image", TRAIN: "image", CATEGORIES: "category"}
-        files = {
-            name: self._read(name, Names((), noun), listed)
-            for name, noun in nouns.items()
-            if name in self.sources
-        }
+        given = [name for name in nouns if name in self.sources]
+        files = {name: self._read(name, Names((), nouns[name]), listed) for name in given}
         words = listed or Names(self._vocabulary_of(files), "word")
         files = {name: self._in_vocabulary(name, file, words) for name, file in files.items()}
         self._refuse_if_wrong()
@@ -158,11 +149,8 @@ class _Reader:
         of_images = self._one_each(TEST_CATEGORIES, images, choices, f"category from {CATEGORIES}")
         self._refuse_if_wrong()
         benchmark = Benchmark(tuple(words.official), test, train, categories, of_images)
-        return replace(
-            benchmark,
-            ignored=ignored if len(ignored.rows) else None,
-            feedback=None if parts is None else parts == 1,
-        )
+        feedback = None if parts is None else parts == 1
+        return replace(benchmark, ignored=ignored if len(ignored.rows) else None, feedback=feedback)
 
     def read_words(self, member: Member) -> Sequence[str]:
         nothing, lines = Expected(Names((), "image"), Names((), "word"), LABEL_LIMITS), {}
@@ -170,10 +158,7 @@ class _Reader:
             for number, line in enumerate(map(str.strip, stream), 1):
                 LABEL_LIMITS.check_names(number)
                 if not is_skipped(line, nothing):
-                    word = line.rstrip(",;").strip()
-                    lines[number] = (
-                        word[1:-1].strip() if len(word) > 2 and word[0] == word[-1] == '"' else word
-                    )
+                    lines[number] = re.sub(r'^"(.+)"$', r"\1", line.rstrip(",;").strip()).strip()
         if not lines:
             raise BenchmarkError(f"{WORDS} is empty. List the vocabulary, one word a line.")
         axis = Axis(list(lines.values()), lambda at: f"line {list(lines)[at]}")
@@ -214,9 +199,8 @@ class _Reader:
         unknown = np.flatnonzero(found < 0)
         shown = (file.words.names[at] for at in unknown.tolist() if name in _PUBLIC)
         details = (f" ({quote(word)}{words.suggestion(word)})" for word in shown)
-        self._faults(name).add(
-            f"a word is not in {WORDS}; add it there or correct it", file.words, unknown, details
-        )
+        problem = f"a word is not in {WORDS}; add it there or correct it"
+        self._faults(name).add(problem, file.words, unknown, details)
         return replace(file, columns=found[file.columns])
 
     def _test_rows(self, name: str, file: Listing, images: Names) -> Indices:
@@ -232,11 +216,10 @@ class _Reader:
         file = self._read(name, images, known := Names(choices, "choice"))
         rows, found = self._test_rows(name, file, images), known.find_all(file.words.names)[file.columns]
         counts = np.bincount(file.rows, np.where(found < 0, 2, 1), len(rows))
-        self._faults(name).add(
-            f"the image needs exactly one {what}", file.images, np.flatnonzero(counts != 1)
-        )
+        faults = self._faults(name)
+        faults.add(f"the image needs exactly one {what}", file.images, np.flatnonzero(counts != 1))
         in_test = Axis(images.official, lambda at: f"image number {at + 1} of {TEST}")
-        self._faults(name).add("this image has no line", in_test, np.setdiff1d(np.arange(len(images)), rows))
+        faults.add("this image has no line", in_test, np.setdiff1d(np.arange(len(images)), rows))
         chosen = np.zeros(len(images), np.intp)
         chosen[rows[file.rows].clip(0)] = found
         return chosen

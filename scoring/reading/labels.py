@@ -18,6 +18,7 @@ from .table import SAMPLE_ROWS, Column, Lists, Place, Table
 from .wording import UNCLEAR_MARKS, count, quote, some
 
 _NOT_TEXT = re.compile("[\0\ufffd\ud800-\udfff]")
+_VOC_MARKS = "As in Pascal VOC, 1 was taken as present, −1 as absent, and 0 as difficult, which is ignored."
 _NO_WORDS = (
     (IMAGE_EXTENSION, "The words look like images, so the file may go word by word."),
     (re.compile(r":\s*-?\d*\.\d+$"), "The words have scores, which labels do not."),
@@ -38,12 +39,9 @@ class Faults:
             self.problems.append(f"{self.file}, {some(places, total)}: {problem}.")
 
     def check_names(self, axis: Axis) -> None:
-        names = list(enumerate(axis.names)) if _NOT_TEXT.search("".join(axis.names)) else ()
-        self.add(
-            "this is not UTF-8 text; save it as UTF-8",
-            axis,
-            (at for at, name in names if _NOT_TEXT.search(name)),
-        )
+        names = enumerate(axis.names) if _NOT_TEXT.search("".join(axis.names)) else ()
+        undecoded = (at for at, name in names if _NOT_TEXT.search(name))
+        self.add("this is not UTF-8 text; save it as UTF-8", axis, undecoded)
         lengths = np.fromiter(map(len, axis.names), np.intp)
         self.add("the line or column starts without a name", axis, np.flatnonzero(lengths == 0))
         self.add(f"a name has over {LONGEST_NAME:,} characters", axis, np.flatnonzero(lengths > LONGEST_NAME))
@@ -61,7 +59,8 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
     Each image comes once. Words that are not repeatable are a vocabulary, in the file's own order.
     The first notice names the form.
     """
-    faults.problems.extend(f"{faults.file}: {problem}" for problem in table.problems)
+    if table.problems:
+        raise BenchmarkError(*table.problems)
     headings = (table.header or ()) if table.lists else [each.heading for each in table.texts.values()]
     if "usage" in map(fold, headings):  # Kaggle's split into a public and a private part
         raise BenchmarkError(
@@ -72,14 +71,7 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
     if listing is None:
         labels = _from_matrix(table, expected)
     elif listing.scores is not None:
-        if listing.score_heading and not heads_marks(listing.score_heading):
-            raise BenchmarkError(UNCLEAR_MARKS)
-        is_voc = table.heading(0) == "word" and not table.header  # as a file for each word is read
-        kept, marks, notices = _read_marks(listing.scores, listing.place, is_voc=is_voc)
-        notices = ("pairs of an image and a word, each with a mark", *notices)
-        labels = replace(
-            listing, rows=listing.rows[kept], columns=listing.columns[kept], scores=marks, notices=notices
-        )
+        labels = _from_marked_pairs(listing, listing.scores, table)
     else:
         labels = _from_lists(listing, table)
         if table.lists and not expected.images:
@@ -92,19 +84,27 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
     return replace(_with_each_image_once(labels, faults), notices=labels.notices + table.notices)
 
 
+def _from_marked_pairs(listing: Listing, values: np.ndarray, table: Table) -> Listing:
+    if listing.score_heading and not heads_marks(listing.score_heading):
+        raise BenchmarkError(UNCLEAR_MARKS)
+    is_voc = table.heading(0) == "word" and not table.header  # as a file for each word is read
+    kept, marks = _read_marks(values, listing.place, is_voc)
+    notices = ("pairs of an image and a word, each with a mark", *[_VOC_MARKS] * (not marks.all()))
+    rows, columns = listing.rows[kept], listing.columns[kept]
+    return replace(listing, rows=rows, columns=columns, scores=marks, notices=notices)
+
+
 def _from_lists(listing: Listing, table: Table) -> Listing:
-    images, form = listing.images, "a list of words for each image"
+    images, words, columns = listing.images, listing.words, listing.columns
+    form = "a list of words for each image"
     if np.bincount(listing.rows).max(initial=0) == 1 and len(set(images.names)) < len(images.names):
         images, form = replace(images, repeatable=True), "pairs of an image and one of its words"
     if table.vocabulary is not None:
         index = {word: number for number, word in enumerate(table.vocabulary)}
-        columns = np.array([index.get(word, -1) for word in listing.words.names], np.intp)[listing.columns]
-        listing = replace(
-            listing, words=Axis(table.vocabulary, lambda at: f"category {at + 1}"), columns=columns
-        )
-    return replace(
-        listing, images=images, scores=np.ones(len(listing.rows)), notices=(form, *listing.notices)
-    )
+        columns = np.array([index.get(word, -1) for word in words.names], np.intp)[columns]
+        words = Axis(table.vocabulary, lambda at: f"category {at + 1}")
+    marks, notices = np.ones(len(columns)), (form, *listing.notices)
+    return replace(listing, images=images, words=words, columns=columns, scores=marks, notices=notices)
 
 
 def _check_first_cells(listing: Listing, lists: Lists, expected: Expected, faults: Faults) -> None:
@@ -113,9 +113,8 @@ def _check_first_cells(listing: Listing, lists: Lists, expected: Expected, fault
         return
     names, words = listing.images.names, expected.words or set(listing.words.names)
     marks = re.compile(r"[,;\t|]" if expected.images.noun == "category" else r"[,;\t|: ]")
-    marked = (
-        (row for row, name in enumerate(names) if marks.search(name)) if marks.search("".join(names)) else ()
-    )
+    has_marks = marks.search("".join(names))
+    marked = (row for row, name in enumerate(names) if marks.search(name)) if has_marks else ()
     joined = [row for row in marked if row not in lists.quoted and marks.split(names[row])[-1] in words]
     faults.add("the name runs into a label; put a comma between, or quote the name", listing.images, joined)
     # A line at either end is suspect if it has no words, or none in common with the others, and an odd name.
@@ -124,9 +123,8 @@ def _check_first_cells(listing: Listing, lists: Lists, expected: Expected, fault
     looks = {_look(names[row]) for row in np.flatnonzero(usual)[:1_000]}
     edges = sorted({*range(min(3, len(names))), len(names) - 1} - {*lists.quoted, *joined})
     odd = (row for row in edges if looks and not usual[row] and _look(names[row]) not in looks)
-    faults.add(
-        "this could be a title, a header or a name; start it with “# ”, or quote it", listing.images, odd
-    )
+    problem = "this could be a title, a header or a name; start it with “# ”, or quote it"
+    faults.add(problem, listing.images, odd)
 
 
 def _look(name: str) -> tuple[bool, ...]:
@@ -146,19 +144,14 @@ def _from_matrix(table: Table, expected: Expected) -> Listing:
     if matrix.images is None:
         notices.append("It has no ids, so the images are known by their row numbers.")
     images = matrix.images or Axis(matrix.row_numbers or [str(row + 1) for row in range(height)], table.place)
-    if isinstance(matrix.values, np.ndarray):
-        kept, marks, remarks = _read_marks(matrix.values, images.place, is_voc=False)
-    else:
-        kept, marks, remarks = matrix.values, np.ones(matrix.values.sum()), ()
+    is_dense = isinstance(matrix.values, np.ndarray)
+    rows, columns = (_read_marks(matrix.values, images.place)[0] if is_dense else matrix.values).nonzero()
     words = matrix.words or Axis(expected.words.official, table.place)
-    rows, columns = kept.nonzero()
-    return Listing(images, words, rows, columns, table.place, marks, notices=(*notices, *remarks))
+    return Listing(images, words, rows, columns, table.place, np.ones(len(rows)), notices=tuple(notices))
 
 
-def _read_marks(
-    values: np.ndarray, place: Place, is_voc: bool
-) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
-    """Which pairs are not absent, their marks, and a notice if that took a convention."""
+def _read_marks(values: np.ndarray, place: Place, is_voc: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Which pairs are not absent, and their marks. Only VOC's own files say what a third mark means."""
     ones, zeros, minus = (values == mark for mark in (1, 0, -1))
     if (others := ~(ones | zeros | minus)).any():
         first = place(int(others.argmax()) // values[0].size)
@@ -166,15 +159,13 @@ def _read_marks(
             f"The labels have {count(others.sum(), 'cell')} without 1, 0 or −1, the first in {first}. Give "
             "labels, not scores, and fill every cell. If the words are numbers, list them in words.txt."
         )
-    if not (minus.any() and zeros.any()):
-        return ones, values[ones], ()
-    if not is_voc:
+    if (has_three := minus.any() and zeros.any()) and not is_voc:
         raise BenchmarkError(
             "The labels are 1, 0 and −1. As in VOC, 0 could mean difficult and −1 absent; or 0 could mean "
             "absent and −1 unknown. Use 1 and 0 alone, and list the ignored pairs in test-ignored.csv."
         )
-    notice = "As in Pascal VOC, 1 was taken as present, −1 as absent, and 0 as difficult, which is ignored."
-    return ~minus, values[~minus], (notice,)
+    kept = ~minus if has_three else ones
+    return kept, values[kept]
 
 
 def _with_each_image_once(labels: Listing, faults: Faults) -> Listing:

@@ -34,10 +34,8 @@ class Limits:
     cure: str
 
     def check_bytes(self, size: int, what: str = "The file") -> None:
-        if size > self.file_bytes:
-            raise InputError(
-                f"{what} is larger than the limit of {self.file_bytes / 1e6:,.0f} MB. {self.cure}"
-            )
+        if size > (limit := self.file_bytes):
+            raise InputError(f"{what} is larger than the limit of {limit / 1e6:,.0f} MB. {self.cure}")
 
     def check_shape(self, *shape: int, value_bytes: int = 8) -> None:
         if (values := prod(max(length, 1) for length in shape)) > self.cells:

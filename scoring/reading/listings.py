@@ -90,33 +90,20 @@ def _find_triples(table: Table, expected: Expected) -> Listing | None:
     wordy = [at for at in known if at not in numeric] or [at for at in headed if at not in numeric] or headed
     if not wordy and len(known) == 1 and len(whole) < len(numeric):
         wordy = known  # words that are numbers, beside scores that are fractions
-    if (
-        not wordy
-        and table.width == 3
-        and 2 in numeric
-        and (1 in table.texts or (1 in whole and 2 not in whole))
-    ):
+    could_be_words = 1 in table.texts or (1 in whole and 2 not in whole)
+    if not wordy and table.width == 3 and 2 in numeric and could_be_words:
         wordy = [1]  # the usual order, whether its words are numbers or all unknown
     if len(wordy) != 1:
         return None
     word, others = wordy[0], [at for at in positions if at not in wordy]
-    if (
-        [*table.texts] == [word] == [0]
-        and len(table.column(0).texts) == len(table.numbers)
-        and table.width > len(images)
-    ):
+    has_one_row_each = [*table.texts] == [word] == [0] and len(table.column(0).texts) == len(table.numbers)
+    if has_one_row_each and table.width > len(images):
         return None  # a transposed matrix of very few images
 
     def merit(at: int) -> tuple[int, ...]:
         known, headed = images.knows_most(cells[at]), bool(headings[at]) and heads_ids(headings[at])
-        return (
-            known and table.width > 3,
-            headed and not counts_up(cells[at]),
-            at in table.texts,
-            not heads_scores(headings[at]),
-            known,
-            -abs(at - word),
-        )
+        is_headed, is_score = headed and not counts_up(cells[at]), heads_scores(headings[at])
+        return known and table.width > 3, is_headed, at in table.texts, not is_score, known, -abs(at - word)
 
     image = max(others, key=merit)
     row_numbers = [at for at in whole if heads_ids(headings[at]) and (headings[at] or at == 0)]
@@ -251,7 +238,7 @@ def _splitter(words: Names) -> Splitter:
 
     @cache
     def words_in(text: str) -> list[str]:
-        if text in words:
+        if text in words or (text := text.strip(",;| ")) in words:
             return [text]
         found: list[str] = []
         for piece in _SEPARATORS.split(text) if text not in NO_WORD else ():
@@ -283,9 +270,7 @@ def _splitter_without_words(cells: Sequence[str], header: Sequence[str]) -> tupl
     pieces = [piece for cell in set(cells) for piece in set(cell.split())]
     is_plural = any(heads_words(heading) and heading[-1] in "sS" for heading in header)
     if len(set(pieces)) == len(pieces) and not is_plural:
-        raise InputError(
-            "A cell with spaces could be one word or several. Put commas between, or add words.txt."
-        )
+        raise InputError("A cell with spaces could be one word or several. Add commas, or a words.txt.")
     return str.split, ("Spaces were taken to separate the words. If words hold spaces, add words.txt.",)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..benchmarks.model import Indices
-from ..errors import PredictionError
+from ..errors import InputError
 from .headings import are_row_numbers
 from .names import AMBIGUOUS, UNKNOWN, Names
 from .table import Place
@@ -28,21 +28,13 @@ class Axis:
     """Whether one image or word may come again, in another spelling."""
 
 
-class Mismatch(PredictionError):
-    """Predictions that do not fit a catalog. `distance` is least for the edition that was meant."""
-
-    def __init__(self, *problems: str, distance: float = 0.0) -> None:
-        super().__init__(*problems)
-        self.distance = distance
-
-
 class Findings:
     """Gathers all that is wrong, to be refused at once, and what is only worth a notice."""
 
     def __init__(self, problems: Iterable[str]) -> None:
         self.problems = list(problems)
         self.notices: list[str] = []
-        self.distance = 0.0
+        self.distance = 0.0  # least for the edition that was meant
 
     def add(self, problem: str, distance: float = 0.0) -> None:
         self.problems.append(problem)
@@ -50,7 +42,7 @@ class Findings:
 
     def refuse_if_wrong(self) -> None:
         if self.problems:
-            raise Mismatch(*self.problems, distance=self.distance)
+            raise InputError(*self.problems)
 
     def match_words(self, axis: Axis, words: Names) -> Indices:
         """The official index of each name, negative for those reported as unknown or ambiguous."""
@@ -67,11 +59,8 @@ class Findings:
         found = images.find_all(axis.names)
         missing = np.flatnonzero(np.bincount(found[found >= 0], minlength=len(images)) == 0)
         others = [axis.names[at] for at in np.flatnonzero(found == UNKNOWN).tolist()]
-        if (
-            others
-            and not len(missing)
-            and (all(name in former.exact for name in others) or _are_clearly_others(others, axis, images))
-        ):
+        is_whole = bool(others) and not len(missing)
+        if is_whole and (former.exact.keys() >= {*others} or _are_clearly_others(others, axis, images)):
             examples = some(map(quote, others), len(others))
             verb = "is not a test image, and was" if len(others) == 1 else "are not test images, and were"
             self.notices.append(f"{count(len(others), 'image')} in the file {verb} left out: {examples}.")
@@ -144,5 +133,4 @@ def _cure(unknown: Collection[str], names: Names) -> str:
         return cure + zero if "0" in unknown else cure
     if all(re.fullmatch(r"\d+(\.0*)?", name) for name in unknown):
         return numbers_for_words(names.noun)
-
     return f"Spell each {names.noun} as the benchmark does."

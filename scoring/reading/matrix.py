@@ -52,11 +52,8 @@ def find_matrix(table: Table, expected: Expected) -> Matrix:
             continue
         numbered, rest = bool(header and counts_up(header)), slice(-1) if edge else slice(1, None)
         margins.append(("" if numbered else heading or "", cells))
-        values, positions, header = (
-            values[:, rest],
-            positions[rest],
-            header[rest] if header and not numbered else None,
-        )
+        values, positions = values[:, rest], positions[rest]
+        header = header[rest] if header and not numbered else None
     if not values.shape[1]:
         raise InputError("The table has no column of numbers.")
 
@@ -74,9 +71,8 @@ def find_matrix(table: Table, expected: Expected) -> Matrix:
     by_word = not expected.words and any(heads_words(heading) for heading, _ in margins[:1])
     if by_word or _likeness(values.T, across, down, expected) > _likeness(values, down, across, expected):
         return Matrix(values.T, across, down, True, (), problems, tuple(notices))
-    return Matrix(
-        values, down, across, False, margins[-1][1] if margins and not down else (), problems, tuple(notices)
-    )
+    row_numbers = margins[-1][1] if margins and not down else ()
+    return Matrix(values, down, across, False, row_numbers, problems, tuple(notices))
 
 
 def _likeness(values: np.ndarray, images: Axis | None, words: Axis | None, expected: Expected) -> float:

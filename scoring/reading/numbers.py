@@ -1,9 +1,12 @@
-"""Numbers as programs print them, one at a time."""
+"""Numbers as programs print them."""
 
 import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
+
+import numpy as np
 
 _TRUTH = {"true": 1.0, "false": 0.0}
 _WRAPPED = re.compile(r"(?:np\.\w+|tensor)\((.*)\)")
@@ -17,19 +20,21 @@ def to_number(cell: str) -> float:
     cell = cell.strip().strip("\"'").replace("\u2212", "-").lower()
     if wrapped := _WRAPPED.fullmatch(cell):
         cell = wrapped[1]
-    if cell in _TRUTH:
-        return _TRUTH[cell]
-    if cell.endswith("%"):
-        cell = cell[:-1].rstrip() + "e-2"
-    try:
-        return float(cell)
-    except ValueError:
-        return math.nan
+    with suppress(ValueError):
+        return float(re.sub(r"(?<!\s)\s*%$", "e-2", cell))
+    return _TRUTH.get(cell, math.nan)
 
 
 def is_number(cell: str) -> bool:
     """Whether the cell is meant as a score: with either decimal mark, or marked as missing."""
     return not math.isnan(to_number(cell.replace(",", ".", 1))) or cell.strip().lower() in _MISSING
+
+
+def holds_only(values: Any, *allowed: int) -> bool:
+    """Whether a dense or a sparse array has no other values. Its first row nearly always settles it."""
+    values = values if isinstance(values, np.ndarray) else values.data
+    parts = () if values.dtype == bool else (values[:1], values)
+    return all(sum(np.count_nonzero(part == each) for each in allowed) == part.size for part in parts)
 
 
 def mostly(answers: Iterable[bool]) -> bool:

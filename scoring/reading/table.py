@@ -105,9 +105,8 @@ class Table:
         if at in self.texts:
             return self.texts[at]
         distinct = np.unique(values := self.values(at)[:stop])
-        return Column(
-            list(map(to_text, distinct.tolist())), np.searchsorted(distinct, values), self.heading(at)
-        )
+        texts = list(map(to_text, distinct.tolist()))
+        return Column(texts, np.searchsorted(distinct, values), self.heading(at))
 
     def sample(self, at: int) -> list[str]:
         return self.column(at, SAMPLE_ROWS).cells(SAMPLE_ROWS)
@@ -120,11 +119,8 @@ class Table:
 
     def missing_numbers(self, values: np.ndarray, positions: Sequence[int], top: int = 0) -> tuple[str, ...]:
         """The refusal, if one is due, of `values`: the columns at `positions`, from row `top` on."""
-        if (
-            not isinstance(values, np.ndarray)
-            or values.dtype.kind != "f"
-            or not np.isnan(values.min(initial=0))
-        ):
+        is_floats = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+        if not is_floats or not np.isnan(values.min(initial=0)):
             return ()
         bad = np.isnan(values)
         examples = (

@@ -35,16 +35,12 @@ def _starts(signature: bytes) -> Callable[[IO[bytes]], object]:
 
 
 _NPY = ("numpy.lib.format", "numpy.lib._format_impl")
+_HDF5 = rb"(.{512})?\x89HDF\r\n\x1a\n|MATLAB 7\.3"
 FORMATS = (
     Format("an Excel workbook", lambda file: xlsx.WORKBOOK in zip_names(file), xlsx.read, ("zipfile",)),
     Format("a .npz file", zip_names, numpy_files.read_npz, (*_NPY, "zipfile", "scipy.sparse")),
     Format("a .npy file", _starts(rb"\x93NUMPY"), numpy_files.read_npy, _NPY),
-    Format(
-        "an HDF5 or .mat v7.3 file",
-        _starts(rb"(.{512})?\x89HDF\r\n\x1a\n|MATLAB 7\.3"),
-        hdf5.read,
-        ("h5py", "scipy.sparse"),
-    ),
+    Format("an HDF5 or .mat v7.3 file", _starts(_HDF5), hdf5.read, ("h5py", "scipy.sparse")),
     Format("a .mat file", _starts(rb".{124}(\0\x01IM|\x01\0MI)"), mat5.read, ("scipy.io", "scipy.sparse")),
     Format("a Parquet file", _starts(rb"PAR1"), parquet.read, ("pyarrow",)),
     Format("JSON", json_files.matches, json_files.read),

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..expected import Expected
-from ..numbers import to_number, to_text
+from ..numbers import holds_only, to_number, to_text
 from ..table import SAMPLE_ROWS, Column, Table
 from ..wording import EXAMPLES
 
@@ -35,7 +35,7 @@ def _from_sparse(sparse: Any, expected: Expected) -> Table:
         sparse.check_format(full_check=True)  # SciPy follows damaged indices out of bounds
     sparse = sparse.tocsr(copy=True)
     sparse.sum_duplicates()
-    if sparse.ndim == 2 and np.isin(sparse.data, (0, 1)).all():
+    if sparse.ndim == 2 and holds_only(sparse, 0, 1):
         return Table(sparse.astype(bool))
     # It can stay sparse if nothing scores below its empty entries, as a word without a column would.
     widest = max((len(catalog.columns) for catalog in expected.catalogs), default=None)
@@ -59,9 +59,8 @@ def from_plain_frame(frame: Any, expected: Expected) -> Table:
     texts, numeric, dtypes = dict(enumerate(index)), [], list(frame.dtypes)
     for at, (heading, dtype) in enumerate(zip(header, dtypes, strict=True)):
         could_be_text = dtype.kind not in "biuf" or (dtype.kind in "iu" and at in (0, 1, len(header) - 1))
-        if could_be_text and expected.is_text_column(
-            heading, to_column(frame.iloc[:SAMPLE_ROWS, at]).cells()
-        ):
+        sample = to_column(frame.iloc[:SAMPLE_ROWS, at]).cells() if could_be_text else []
+        if sample and expected.is_text_column(heading, sample):
             texts[len(index) + at] = to_column(frame.iloc[:, at], heading)
         else:
             numeric.append(at)

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ..expected import Expected
 from ..headings import are_row_numbers, counts_up, heads_ids
-from ..numbers import to_text
+from ..numbers import holds_only, to_text
 from ..table import Column, Table
 from ..wording import EXAMPLES, quote, some
 from .arrays import from_array
@@ -38,19 +38,12 @@ def from_bundle(variables: Mapping[str, Variable], expected: Expected) -> Table:
     table = from_array(variables[name].load(), expected)
     table = _with_names(table, {key: each for key, each in variables.items() if key != name}, expected)
     others = [other for other in matrices if other != name]
-    if others and (_TRUTH.fullmatch(name) or _has_only_signs(table.numbers)):
+    if others and (_TRUTH.fullmatch(name) or holds_only(table.numbers, -1, 0, 1)):
         shapes = [expected.wrong_shape(f"The array {quote(each)}", variables[each].sides) for each in others]
-        advice = (
-            f"The array {quote(name)} fits, but looks like the true labels. If it is meant, save it alone."
-        )
-        raise InputError(*shapes[:EXAMPLES], advice)
+        advice = "fits, but looks like the true labels. If it is meant, save it alone."
+        raise InputError(*shapes[:EXAMPLES], f"The array {quote(name)} {advice}")
     notices = (f"The matrix is the array {quote(name)}.",) if len(variables) > 1 else ()
     return replace(table, notices=notices + table.notices)
-
-
-def _has_only_signs(values: Any) -> bool:
-    values = values if isinstance(values, np.ndarray) else values.data  # a sparse matrix
-    return all(np.isin(part, (-1, 0, 1)).all() for part in (values[:1], values))
 
 
 def _choose_matrix(variables: Mapping[str, Variable], matrices: list[str], expected: Expected) -> str:
@@ -90,11 +83,8 @@ def _with_names(table: Table, variables: Mapping[str, Variable], expected: Expec
             sides[side] = Column.of(names, name.rpartition("/")[2])
     if unplaced and len(sides) < 2:
         raise _unclear(unplaced[0])
-    if not sides:
-        return table
-    return replace(
-        table, texts={0: sides[0]} if 0 in sides else {}, header=sides[1].cells() if 1 in sides else None
-    )
+    texts, header = {0: sides[0]} if 0 in sides else {}, sides[1].cells() if 1 in sides else None
+    return replace(table, texts=texts, header=header) if sides else table
 
 
 def _unclear(name: str) -> InputError:
@@ -117,10 +107,8 @@ def _as_names(name: str, variable: Variable, expected: Expected) -> list[str] | 
     vector = np.ravel(variable.load())
     is_text = vector.dtype.kind in "USO"
     # A cell inside a cell is an array of one item.
-    names = [
-        to_text(cell.item() if np.size(cell) == 1 and hasattr(cell, "item") else cell).strip()
-        for cell in vector
-    ]
+    cells = (cell.item() if np.size(cell) == 1 and hasattr(cell, "item") else cell for cell in vector)
+    names = [to_text(cell).strip() for cell in cells]
     if 2 * len(set(names)) < len(names) or not (is_text or all(map(str.isdigit, names))):
         return None  # such as each image's class, or its loss
     headed = heads_ids(name.rpartition("/")[2].removeprefix("test_"))

@@ -99,9 +99,7 @@ def _values(dataset: Any, limits: Limits) -> np.ndarray:
         limits.check_shape(*shape, value_bytes=dataset.dtype.itemsize)
         limits.check_bytes(prod(shape) * dataset.dtype.itemsize, "Unpacked, the file")
     if dataset.size and not dataset.id.get_storage_size():
-        raise InputError(
-            "The file declares an array but holds no values for it. Was it closed after writing?"
-        )
+        raise InputError("The file declares an array but holds no values. Was it closed after writing?")
     values = np.asarray(dataset[()])
     return values.T if "MATLAB_class" in dataset.attrs else values
 

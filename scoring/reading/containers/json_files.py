@@ -95,13 +95,9 @@ def _from_coco(data: dict[str, Any]) -> Table:
 
     def field(part: str, *keys: str) -> list[str]:
         records: list[Any] = data[part] if isinstance(data[part], list) else [None]
-        key = next(
-            (key for key in keys if all(isinstance(each, dict) and key in each for each in records)), None
-        )
-        if key is None:
-            raise InputError(
-                f"This looks like COCO's JSON, but not all of its {part} have a field {keys[0]}."
-            )
+        present = (key for key in keys if all(isinstance(each, dict) and key in each for each in records))
+        if (key := next(present, None)) is None:
+            raise InputError(f"This looks like COCO's JSON, but not all its {part} have a field {keys[0]}.")
         return [to_text(record[key]) for record in records]
 
     ids, files, names = field("images", "id"), field("images", "file_name", "id"), field("categories", "name")
@@ -116,11 +112,10 @@ def _from_coco(data: dict[str, Any]) -> Table:
         lists[image].append(words[category])
     stems = list(map(without_extension, files))
     images = stems if len(set(stems)) == len(stems) else files
+    rows = [[image, *each] for image, each in zip(images, lists.values(), strict=True)]
     return Table(
         place=lambda row: f"image number {row + 1}",
-        lists=Lists.of(
-            [[image, *each] for image, each in zip(images, lists.values(), strict=True)], are_words=True
-        ),
+        lists=Lists.of(rows, are_words=True),
         vocabulary=names,
         notices=("An image has the categories of its COCO annotations.",),
     )

@@ -102,9 +102,7 @@ def find_dialect(lines: Sequence[str], expected: Expected) -> Dialect:
     def merit(delimiter: str) -> float:
         if not expected.words:  # then the first mark on each line is all the evidence
             return sum(re.findall("[\t;,|]", line)[:1] == [delimiter] for line in starts)
-        rows = [split(line, delimiter) for line in starts]
-        # One cell may hold all of an image's words, as on Kaggle.
-        cells = [cell for row in rows for cell in ([row[0], *row[1].split()] if len(row) == 2 else row)]
+        cells = (cell for line in starts for cell in split(line, delimiter))
         sense = sum(len(cell) + 1 for cell in cells if cell and (is_number(cell) or expected.knows(cell)))
         return sense * (0.8 if delimiter == SPACES else 1)  # spaces also stand inside names
 
@@ -115,8 +113,9 @@ def find_dialect(lines: Sequence[str], expected: Expected) -> Dialect:
 
     present = [mark for mark in DELIMITERS if any(mark in line for line in starts)]
     delimiter = max(present, key=merit) if len(present) > 1 else (*present, ",")[0]
-    firsts = [first for line in starts if not expected.knows(first := split(line, delimiter)[0])]
+    firsts = [split(line, delimiter)[0] for line in starts]
     for mark in "\t|:;, ":
-        if 2 * sum(mark in first and sets_off_id(*first.partition(mark)) for first in firsts) > len(starts):
+        joined = [first for first in firsts if mark in first and sets_off_id(*first.partition(mark))]
+        if 2 * len(joined) > len(starts) and not all(map(expected.knows, joined)):  # 7,0 may be the id 7
             return Dialect(delimiter, expected, mark)
     return Dialect(delimiter, expected)

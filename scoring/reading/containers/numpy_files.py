@@ -74,9 +74,7 @@ def _load(file: IO[bytes], size: int, limits: Limits) -> np.ndarray:
     array = npy.read_array(file, allow_pickle=False, max_header_size=_HEADER_BYTES)
     # NumPy makes texts of any numbers, and Python then fails on those that are no characters.
     for part in [array[name] for name in dtype.names] if dtype.names else [array]:
-        if (
-            part.dtype.kind == "U"
-            and np.frombuffer(part.tobytes(), part.dtype.byteorder + "u4").max(initial=0) > sys.maxunicode
-        ):
+        codes = np.frombuffer(part.tobytes(), part.dtype.byteorder + "u4") if part.dtype.kind == "U" else 0
+        if np.max(codes, initial=0) > sys.maxunicode:
             raise Damaged
     return array

@@ -64,17 +64,13 @@ def from_frame(frame: Any, expected: Expected) -> Table:
     if not nested:
         return from_plain_frame(frame, expected)
     plain = [to_column(frame.iloc[:, at], header[at]) for at in range(len(header)) if at not in nested]
-    merits = [
-        (expected.id_merit(each.heading, each.cells()), each)
-        for each in plain + index_columns(frame, expected)
-    ]
+    plain += index_columns(frame, expected)
+    merits = [(expected.id_merit(each.heading, each.cells()), each) for each in plain]
     merit, ids = max(merits, key=lambda pair: pair[0], default=((), None))
     cells = list(frame.iloc[:, nested[0]])
     if len(nested) > 1:
-        fields = {header[at]: frame.iloc[:, at] for at in nested}
-        cells = [
-            _side_by_side(dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True)
-        ]
+        columns = zip(*(frame.iloc[:, at] for at in nested), strict=True)
+        cells = [_side_by_side(dict(zip((header[at] for at in nested), row, strict=True))) for row in columns]
     return _from_cells(cells, ids if any(merit) else None, expected)
 
 
@@ -98,10 +94,7 @@ def from_nested(data: Any, expected: Expected) -> Table:
         raise InputError(f"The file is empty, or holds a single value. {_SHAPES}")
     if isinstance(data, Mapping):
         members = list(data.items())
-    elif (
-        all(isinstance(item, Mapping) and len(item) == 1 for item in data)
-        and data[0].keys() != data[-1].keys()
-    ):
+    elif all(isinstance(each, Mapping) and len(each) == 1 for each in data) and {*data[0]} != {*data[-1]}:
         members = [member for item in data for member in item.items()]  # JSON Lines, with a key on each line
     else:
         return _from_cells(list(data), None, expected)
@@ -117,12 +110,9 @@ def _are_fields(keys: list[str], cells: list[Any], expected: Expected) -> bool:
         return False
     if len(keys) == 1 or any(len(key) > 1 and expected.is_id_heading(key) for key in (*keys[:9], keys[-1])):
         return True
-    if (
-        _is_record(cells[0], expected)
-        and isinstance(cells[-1], Mapping)
-        and cells[0].keys() == cells[-1].keys()
-    ):
-        return len(keys) <= len(cells[0]) and not any(map(expected.is_id_heading, map(to_text, cells[0])))
+    first, last = cells[0], cells[-1]
+    if _is_record(first, expected) and isinstance(last, Mapping) and first.keys() == last.keys():
+        return len(keys) <= len(first) and not any(map(expected.is_id_heading, map(to_text, first)))
     entries = [_entry(cell) for cell in cells[:SAMPLE_ROWS]]
     scalars = len(set(map(_is_collection, filter(_is_filled, cells)))) > 1
     return None in entries or scalars or len({entry.kind for entry in entries if entry}) > 1
@@ -168,9 +158,7 @@ def _entry(cell: Any) -> Entry | None:
         return Entry(tuple(map(to_text, items))) if has_text else Entry(None, to_numbers(items))
     # Pairs such as ["sky", 0.9] or {"word": "sky", "score": 0.9}, either way round.
     pairs = [dict(enumerate(pair)) if isinstance(pair, list | tuple) else pair for pair in items]
-    if not all(
-        isinstance(pair, Mapping) and len(pair) == 2 and pair.keys() == pairs[0].keys() for pair in pairs
-    ):
+    if not all(isinstance(two, Mapping) and len(two) == 2 and two.keys() == pairs[0].keys() for two in pairs):
         return None
     word, score = sorted(pairs[0], key=lambda key: not isinstance(pairs[0][key], str))
     if not isinstance(pairs[0][word], str) or _is_collection(pairs[0][score]):
@@ -193,7 +181,8 @@ def _from_cells(cells: list[Any], ids: Column | None, expected: Expected) -> Tab
     top, scores = entries[0], [entry.scores for entry in entries if entry.scores is not None]
     odd = [at for at, entry in enumerate(entries) if (entry.names, len(entry)) != (top.names, len(top))]
     # Values that could be ranks go the way of triples, where that is checked.
-    could_be_ranks = kind == _SCORED_WORDS and ids and (top.heading or _are_places(scores[0]))
+    is_scored = kind == _SCORED_WORDS and ids
+    could_be_ranks = is_scored and (top.heading or are_row_numbers(list(map(to_text, scores[0].tolist()))))
     if kind != _WORDS and not odd and not could_be_ranks:
         texts = {0: ids} if ids else {}
         return Table(np.stack(scores), texts, top.names, _place, images_first=bool(top.names))
@@ -208,11 +197,6 @@ def _from_cells(cells: list[Any], ids: Column | None, expected: Expected) -> Tab
         return replace(table, header=[max(entry.heading for entry in entries)])
     rows = [[image, *words] for image, words in zip(ids.cells(), names, strict=True)]
     return Table(place=_place, lists=Lists.of(rows, are_words=_is_collection(first)))
-
-
-def _are_places(scores: np.ndarray) -> bool:
-    """Whether they are 0, 1, 2… or 1, 2, 3…, in any order."""
-    return np.array_equal(np.sort(scores) - (scores.min(initial=1) == 1), np.arange(len(scores)))
 
 
 def _place(row: int) -> str:
@@ -269,9 +253,8 @@ def _from_fields(fields: dict[str, Any], expected: Expected) -> Table:
 def _array(items: Sequence[Any]) -> np.ndarray:
     """A matrix of numbers if the items are its rows, and otherwise a vector."""
     if not _is_collection(items[0]):
-        return np.array(
-            items if all(type(item) in (int, float) for item in items) else list(map(to_text, items))
-        )
+        are_numbers = all(type(item) in (int, float) for item in items)
+        return np.array(items if are_numbers else list(map(to_text, items)))
     rows = [entry.scores for item in items if (entry := _entry(item)) and entry.kind == _NUMBERS]
     return np.array(rows) if len(rows) == len(items) and len(set(map(len, items))) == 1 else np.empty(())
 

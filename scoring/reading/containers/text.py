@@ -174,7 +174,7 @@ def _find_first_list(lines: list[_Line], expected: Expected) -> tuple[list[str],
             return counts_up(rest) or not expected.words.knows_most(rest)
         ids_last = any(map(heads_words, (first, *rest))) and any(map(heads_real_ids, rest[-1:]))
         named = ids_last or heads_real_ids(first) or _OTHER_ID_HEADING.fullmatch(first)
-        has_word = any(cell in expected.words and not heads_words(cell) for cell in rest[:1])
+        has_word = lines[1:] and any(cell in expected.words and not heads_words(cell) for cell in rest[:1])
         return bool(named) and first not in expected.images and not has_word
 
     def is_list(first: str, *rest: str) -> bool:
@@ -195,6 +195,7 @@ def _find_first_list(lines: list[_Line], expected: Expected) -> tuple[list[str],
 def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: str) -> Table:
     dialect, expected = first.dialect, first.dialect.expected
     is_simple = dialect.delimiter != SPACES and not dialect.after_id
+    may_have_scores = expected.catalogs and ":" not in "".join(expected.words.official)
     lengths: list[int] = []
     numbers, codes, line_numbers, quoted, number = numbering(), [], [], set(), first.number - 1
     for block in blocks:
@@ -207,7 +208,7 @@ def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: st
                 _check_closed(line, f"{unit.capitalize()} {number}")
                 quoted |= {len(lengths)} if line.lstrip().startswith('"') else set()
             # With its score each word would be a new text to keep, so such a list stays in one cell.
-            scored = ":" in line and expected.catalogs and _FIRST_SCORE.fullmatch(line)
+            scored = may_have_scores and ":" in line and _FIRST_SCORE.fullmatch(line)
             if scored and len(row := dialect.cells(scored[1])) > 1:
                 row[-1] += scored[2]
             else:
@@ -220,9 +221,8 @@ def _read_lists(blocks: Iterator[str], first: _Line, header: list[str], unit: st
         expected.limits.check_names(len(lengths))
         expected.limits.check_pairs(sum(map(len, codes)))
         expected.limits.check_memory(400 * len(numbers))  # with scores in them, nearly all cells differ
-    lists = Lists(
-        Column(list(map(str.strip, numbers)), np.concatenate(codes)), np.array(lengths), quoted=quoted
-    )
+    texts = Column(list(map(str.strip, numbers)), np.concatenate(codes))
+    lists = Lists(texts, np.array(lengths), quoted=quoted)
     return Table(header=header, place=lambda row: f"{unit} {line_numbers[row]}", lists=lists)
 
 

@@ -10,9 +10,10 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -60,11 +61,8 @@ class _Block:
 def read_numbers(texts: Iterator[str], layout: Layout) -> Table:
     limits, top = layout.dialect.expected.limits, next(texts)
     parse = partial(_parse, layout, _has_decimal_commas(top, layout.dialect.delimiter))
-    numbers, codes, names = (
-        bytearray(),
-        [bytearray() for _ in layout.texts],
-        [numbering() for _ in layout.texts],
-    )
+    numbers, codes = bytearray(), [bytearray() for _ in layout.texts]
+    names = [numbering() for _ in layout.texts]
     bad_cells: dict[tuple[int, int], str] = {}
     ragged: dict[int, int] = {}
     starts, lines = [], []
@@ -138,10 +136,8 @@ def _parse(layout: Layout, decimal_commas: bool, text: str) -> _Block:
         kept: Sequence[int] = range(line_count := len(bounds))
     else:
         lines = text.split("\n")[:-1]
-        line_count, kept = (
-            len(lines),
-            [at for at, line in enumerate(lines) if not is_skipped(line, dialect.expected)],
-        )
+        line_count = len(lines)
+        kept = [at for at, line in enumerate(lines) if not is_skipped(line, dialect.expected)]
         data = "".join(lines[at].rstrip(" " + dialect.delimiter) + "\n" for at in kept).encode()
         bounds = None if dialect.after_id else _cut(data, dialect.delimiter, width)
         if bounds is None:
@@ -156,10 +152,8 @@ def _parse(layout: Layout, decimal_commas: bool, text: str) -> _Block:
     numbers = _numbers(data.translate(_SWAP_MARKS) if decimal_commas else data, cells)
     bad = np.argwhere(np.isnan(numbers))[:EXAMPLES].tolist() if np.isnan(numbers.min(initial=0)) else ()
     bad_cells = {(row, numeric[at]): _clean(data[slice(*cells[row, at])]) for row, at in bad}
-    texts = [
-        _strings(data, bounds[:, at], pa.binary()).drop_null().dictionary_encode() for at in layout.texts
-    ]
-    return _Block(numbers, texts, kept, line_count, ragged, bad_cells)
+    texts = (_strings(data, bounds[:, at], pa.binary()).drop_null() for at in layout.texts)
+    return _Block(numbers, [each.dictionary_encode() for each in texts], kept, line_count, ragged, bad_cells)
 
 
 def _cut(data: bytes, delimiter: str, width: int) -> np.ndarray | None:
@@ -201,11 +195,9 @@ def _numbers(data: bytes, bounds: np.ndarray) -> np.ndarray:
     if not bounds.size:
         return np.empty(shape)
     strings, first = _strings(data, bounds, pa.string()), data[slice(*bounds[0, 0])]
-    try:
-        if first.strip(b' "') == first:
+    if first.strip(b' "') == first:
+        with suppress(pa.ArrowInvalid):
             return _values(strings.cast(pa.float64()), np.float64)[::2].reshape(shape)
-    except pa.ArrowInvalid:
-        pass
     try:
         return _values(pc.ascii_trim(strings.drop_null(), ' "').cast(pa.float64()), np.float64).reshape(shape)
     except pa.ArrowInvalid:
@@ -236,13 +228,9 @@ def _clean(cell: bytes) -> str:
 
 def _in_parallel(parse: Callable[[str], _Block], texts: Iterator[str]) -> Iterator[_Block]:
     """The parsed blocks in order, with only a few of them in memory at a time."""
-    first = list(islice(texts, 2))
-    if len(first) == 1:
-        yield parse(first[0])
-        return
     with ThreadPoolExecutor(_THREADS) as pool:
         waiting: deque[Future[_Block]] = deque()
-        for text in chain(first, texts):
+        for text in texts:
             waiting.append(pool.submit(parse, text))
             if len(waiting) > 2 * _THREADS:
                 yield waiting.popleft().result()

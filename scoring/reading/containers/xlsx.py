@@ -30,9 +30,8 @@ def read(file: IO[bytes], expected: Expected) -> Table:
     file.seek(0)
     try:
         with CalamineWorkbook.from_filelike(file) as workbook:
-            sheets = [
-                workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
-            ]
+            names = workbook.sheet_names
+            sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except BaseException as error:
         # A panic of Rust's is no Exception, and its class cannot be imported.
         if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
@@ -41,11 +40,11 @@ def read(file: IO[bytes], expected: Expected) -> Table:
     sheets = [sheet for sheet in sheets if sheet.start is not None]
     tall = min([len(expected.words), *(len(catalog.images) for catalog in expected.catalogs)])
     sheets = [sheet for sheet in sheets if sheet.height >= tall and sheet.width > 1] or sheets
-    if len(sheets) != 1:
-        names = some((quote(sheet.name) for sheet in sheets), len(sheets))
-        raise InputError(
-            f"Several sheets could be meant: {names}. Keep one." if sheets else "The workbook is empty."
-        )
+    if not sheets:
+        raise InputError("The workbook is empty.")
+    if len(sheets) > 1:
+        listed = some((quote(sheet.name) for sheet in sheets), len(sheets))
+        raise InputError(f"Several sheets could be meant: {listed}. Keep one.")
     with spool(_as_csv(sheets.pop()), expected.limits) as lines:
         return text.read(lines, expected, unit="row")
 

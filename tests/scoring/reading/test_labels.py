@@ -210,6 +210,7 @@ def test_the_reading_is_told_without_any_label():
     [
         ("image,canary,sky\na,0.7,1\nb,0,1\n", "the first in line 2. Give labels, not scores"),
         ("id,width,canary,sky\na,640,1,0\nb,480,0,1\n", "other numbers than 1 and 0"),
+        ("id,canary,sky\na,1,0\nb,1\nc,0,1\n", "line 3 has 2"),
         ("image,tags\n", "no rows below it"),
         ("image,canary,sky\na,0,-1\nb,0,1\n", "0 could mean difficult"),
         ("image,canary,sky\na,-1,-1\nb,0,1\n", "0 could mean difficult"),

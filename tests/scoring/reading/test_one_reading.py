@@ -251,7 +251,20 @@ def test_whole_rankings_of_words_that_are_numbers_could_be_scores(path):
 
 
 def test_kaggles_numbered_tags_behind_numbered_ids_are_no_decimal_commas(path):
-    tags = (" ".join(map(str, best[:2])) for best in BEST)
+    best = np.array([[0, 7], [3, 0], [0, 12], [0, 1]] * 10)
+    tags = (" ".join(map(str, each)) for each in best)
     path.write_text("id,labels\n" + lines(zip(NUMERIC.images, tags, strict=True)))
     ranked = np.argsort(-dense(read_predictions(path, NUMBERED_WORDS)))
-    assert ranked[:, :2].tolist() == BEST[:, :2].tolist()
+    assert ranked[:, :2].tolist() == best.tolist()
+
+
+def test_a_word_may_hold_the_marks_that_set_off_scores(path):
+    path.write_text("a|sky:0.5|tench, Tinca:0.9\nb|tench, Tinca:0.1|sky:0.2\n")
+    assert_scores(path, catalog_of("ab", ("sky", "tench, Tinca"), ()), np.array([[0.5, 0.9], [0.2, 0.1]]))
+    path.write_text("a,sky,f:2.8\nb,f:2.8,sky\n")
+    assert dense(read_predictions(path, catalog_of("ab", ("sky", "f:2.8"), ()))).tolist() == [[2, 1], [1, 2]]
+
+
+def test_a_header_alone_is_no_list(path):
+    path.write_text("image,sky,jet,sun,sea\n")
+    assert "no rows below it" in refusal(path, catalog_of("abc", ("sky", "jet", "sun", "sea"), ()))

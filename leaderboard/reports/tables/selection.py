@@ -69,8 +69,8 @@ def _parse_id(text: str) -> Id:
 
 
 def require_all(ids: Iterable[Id], found: Iterable[Id], where: str = "on this site") -> None:
-    if missing := set(ids) - set(found):
-        names = ", ".join(sorted(map(str, missing)))
+    present = set(found)
+    if names := ", ".join(str(it) for it in ids if it not in present):
         raise Refusal(f"There is no result {names} {where}, or it is private.", "not_found", 404)
 
 

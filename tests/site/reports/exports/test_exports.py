@@ -278,3 +278,9 @@ def test_without_a_feedback_part_nothing_unlisted_has_figures(user, extension):
     assert (
         "My method" in text and f"{waiting.submission.listed_evaluation.exact_metrics['map']:.3f}" not in text
     )
+
+
+def test_missing_results_are_named_in_the_order_in_which_they_were_chosen(client):
+    response = client.get("/boards/corel5k.csv?entry=99999,88888")
+    assert response.status_code == 404
+    assert "There is no result 99999, 88888 in this table" in response.text

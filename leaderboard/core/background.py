@@ -56,7 +56,7 @@ def background(
 ) -> Callable[[Callable[..., Any]], BackgroundFunction]:
     """Make a module's function one that the worker can run, under the limits of a scoring job.
 
-    A `light` one only waits for the network. It runs in a thread, so it and scoring never wait for each other.
+    A `light` one only waits for the network. It runs in a thread, so neither it nor scoring has to wait.
     """
     return lambda run: BackgroundFunction(run, tries, light)
 

@@ -33,7 +33,7 @@ def queue_letter(user: User | None, to: str, subject: str, body: str) -> None:
 
 @background(tries=12, light=True)
 def send_letter(to: str, subject: str, body: str) -> None:
-    """Twelve tries last for about a day. Only a final refusal of the address or the letter ends them early."""
+    """Twelve tries last about a day. Only a final refusal of the address or the letter ends them early."""
     try:
         send_mail(subject, body, None, [to])
     except smtplib.SMTPRecipientsRefused as error:

@@ -143,7 +143,8 @@ def test_a_rescoring_that_was_half_done_is_finished_by_the_new_reader(old, tmp_p
     site.sql(
         "INSERT INTO leaderboard_job (submission_id, rescore_truth_id, due, tries, worker, error) "
         "SELECT upload.id, truth_id, created, 1, '1@elsewhere', iif(method = 'Kept', 'Not read then.', '') "
-        "FROM leaderboard_submission AS upload JOIN leaderboard_edition AS edition ON edition.id = edition_id "
+        "FROM leaderboard_submission AS upload "
+        "JOIN leaderboard_edition AS edition ON edition.id = edition_id "
         "WHERE method IN ('Kept', 'Masked')"
     )
     with site:

@@ -35,8 +35,8 @@ GAVE_UP = (
     "the fault may be ours. It did not count against your quota. A .npy file is the lightest to read."
 )
 OUT_OF_MEMORY = (
-    "The file needs more than the {:,} MB of memory that a job is given. It did not count against your quota. "
-    "Save a matrix as float32 in a .npy file, or list fewer words for each image."
+    "The file needs more than the {:,} MB of memory that a job is given. It did not count against your "
+    "quota. Save a matrix as float32 in a .npy file, or list fewer words for each image."
 )
 
 

@@ -63,7 +63,8 @@ class UserAdmin(ForCurators):
     def suspend(self, request: HttpRequest, chosen: Any) -> Any:
         explanation = (
             "A suspended account is signed out, and can neither sign in nor use its tokens. "
-            "Its entries stay in their tables and can still win a challenge, unless you hide or disqualify them."
+            "Its entries stay in their tables and can still win a challenge, unless you hide or disqualify "
+            "them."
         )
         return in_bulk(request, chosen, "Suspend", accounts.suspend, explanation, why=why_field(FOR_OWNERS))
 

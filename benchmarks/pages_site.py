@@ -1,6 +1,5 @@
 """The real site, plus what `benchmarks.pages` needs: a constant view, and a way past the charts' cache."""
 
-import sys
 from importlib import import_module
 
 from django.conf import settings
@@ -22,11 +21,8 @@ def constant(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def forget_charts(environ: dict[str, str], **_: object) -> None:
-    if "fresh=" in environ["QUERY_STRING"] and (
-        charts := sys.modules.get("leaderboard.reports.charts.files")
-    ):
-        charts.chart_file.cache_clear()
-        charts._drawn.cache_clear()
+    if "fresh=" in environ["QUERY_STRING"]:
+        import_module("leaderboard.web.pages.exports").DRAWN.values.clear()
 
 
 import_module(settings.ROOT_URLCONF).urlpatterns.insert(0, path("constant/<slug:name>/", constant))

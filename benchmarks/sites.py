@@ -10,7 +10,7 @@ import numpy as np
 
 from scoring.benchmarks.model import Benchmark
 from scoring.benchmarks.stored import pack
-from scoring.protocols import protocol_for
+from scoring.protocols import likely_protocol
 from tests.support.live import Site
 from tests.support.services import PostgreSQL, Redis
 
@@ -30,7 +30,7 @@ def new_site(
         site = Site(folder, ANNOBOARD_PUBLIC_QUOTA="1000000", **env)
         for slug, benchmark in boards.items():
             (truth := folder / f"{slug}.zip").write_bytes(pack(benchmark))
-            protocol = protocol_for(benchmark, None).key
+            protocol = likely_protocol(benchmark).key
             site.manage("import_benchmark", slug, truth, "--truth", "public", "--protocol", protocol)
         yield site, broker
 

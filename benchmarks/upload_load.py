@@ -71,7 +71,7 @@ def page_wait(site: Site, work: Future[object]) -> str:
 def beside_large_files(site: Site, api: Api, large: Path, small: list[bytes]) -> Iterator[tuple[str, str]]:
     def score_large(*variants: int) -> None:
         for submission in [upload_large(api, large, variant) for variant in variants]:
-            assert api.result(submission)["status"] == "scored"
+            assert (result := api.result(submission))["status"] == "scored", result["error"]
 
     with ThreadPoolExecutor() as pool:
         yield "board page, idle (median, 95th percentile)", page_wait(site, pool.submit(time.sleep, 3))

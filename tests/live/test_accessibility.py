@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.browsing import sign_up
 from tests.support.making import npy

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import scoring
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.making import npy
 from tests.support.needs import ROOT, library, program

@@ -7,7 +7,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import scoring
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.browsing import sign_up, upload
 from tests.support.making import npy

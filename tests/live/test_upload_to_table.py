@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import expect
 
 import scoring
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.loading import write_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.browsing import add_to_table, sign_up, upload

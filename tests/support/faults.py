@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 
 import scoring
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.synthetic import make_scores
 
 from .services import eventually

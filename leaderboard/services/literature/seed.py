@@ -17,23 +17,17 @@ from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.models.entries import cited_keys
 from leaderboard.services.lifecycle import Transition, apply
 from leaderboard.services.truth.editions import import_truth
-from scoring.benchmarks.model import Benchmark
-from scoring.synthetic import make_benchmark
 
 from .bibtex import parse_bibtex
 from .duplicates import KnownResults
 from .references import free_key
 from .reported import reported_entry
+from .sandbox import sandbox_benchmark
 
 PUBLISHED = Path(__file__).parent / "published"
 WHY = "Initial content"
 # Settings that an upgrade fills in on an existing board, unless the board has ever had a value there.
 FILLED_IN = ("group", "caveat", "images_url", "labels_url")
-WORDS = (
-    "sky,water,tree,people,grass,building,mountain,flower,snow,cloud,rock,street,sand,field,bird,boat,"
-    "beach,bridge,garden,horse,sunset,statue,forest,train,leaf,car,house,ice,valley,harbour,tower,fox,"
-    "reef,window,canyon,market,polar bear,lighthouse,waterfall,café"
-)
 
 
 def seed() -> None:
@@ -106,7 +100,3 @@ def _stored(paper: Reference) -> Reference:
         return holder.merged_into or holder
     # Curators have given its key to another paper.
     return change(copy(paper), None, WHY, key=free_key(paper))
-
-
-def sandbox_benchmark() -> Benchmark:
-    return make_benchmark(images=200, words=WORDS.split(","), train_images=1000, seed=1)

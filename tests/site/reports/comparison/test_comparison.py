@@ -10,7 +10,7 @@ from leaderboard.models import Board, Entry
 from leaderboard.reports.comparison.gaps import gaps_between
 from leaderboard.reports.comparison.pairs import compare, compare_sides, find_sides
 from leaderboard.services.entries import owners
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark, make_scores
 from scoring.uncertainty import paired_test

@@ -6,7 +6,7 @@ import pytest
 import scoring
 from leaderboard.reports.comparison import detail_layout
 from leaderboard.reports.comparison.detail import result_detail
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.making import browser_of, make_board, make_result, npy
 

@@ -13,7 +13,7 @@ from leaderboard.core.audit import change
 from leaderboard.models import Entry, Reference
 from leaderboard.reports.exports.formats import FORMATS
 from leaderboard.services.entries import owners
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.synthetic import make_scores
 from tests.support.crowds import make_crowd
 from tests.support.exporting import csv_rows

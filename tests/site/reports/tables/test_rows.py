@@ -3,7 +3,7 @@ import pytest
 
 from leaderboard.reports.tables.page import standing
 from leaderboard.services.entries import owners
-from leaderboard.services.literature.seed import sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
 from scoring.synthetic import make_benchmark, make_scores
 from tests.support.making import make_board, make_entry, make_result, npy
 from tests.support.tables import methods, report, rows

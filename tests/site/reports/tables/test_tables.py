@@ -9,7 +9,8 @@ from leaderboard.models import Entry
 from leaderboard.ops.startup import prepare
 from leaderboard.reports.tables.page import address_in_table
 from leaderboard.services.entries import owners
-from leaderboard.services.literature.seed import PUBLISHED, sandbox_benchmark
+from leaderboard.services.literature.sandbox import sandbox_benchmark
+from leaderboard.services.literature.seed import PUBLISHED
 from leaderboard.services.truth.editions import import_truth
 from tests.support.making import browser_of, make_entry, make_user, work_off
 from tests.support.tables import methods, report, rows, set_entry

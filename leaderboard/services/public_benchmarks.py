@@ -7,7 +7,7 @@ from leaderboard.core.background import background
 from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Task, User
 from leaderboard.models.boards import DEFAULT_EDITION
-from scoring.benchmarks.public import PUBLIC_BENCHMARKS, default_origin
+from scoring.benchmarks.public import PUBLIC_BENCHMARKS
 from scoring.errors import DownloadError
 
 from .literature.seed import published_board
@@ -49,7 +49,7 @@ def place_of(name: str) -> Place:
     return Place(name, published_board(slug, PUBLIC_BENCHMARKS[name].protocol), edition_name)
 
 
-def fetch(place: Place, folder: Path | None, origin: str, by: User | None = None) -> str:
+def fetch(place: Place, folder: Path | None = None, origin: str | None = None, by: User | None = None) -> str:
     """Import the benchmark as public truth, and say what was done."""
     if not place.board:
         return f"{place.name}: this site has no board for it."
@@ -65,7 +65,7 @@ def fetch(place: Place, folder: Path | None, origin: str, by: User | None = None
 @background()
 def fetch_in_background(name: str, user_id: int) -> str:
     try:
-        return fetch(place_of(name), None, default_origin(), User.objects.filter(pk=user_id).first())
+        return fetch(place_of(name), by=User.objects.filter(pk=user_id).first())
     except DownloadError as error:
         raise Refusal(str(error)) from error
 

@@ -26,8 +26,9 @@ class PublicBenchmark:
     sha256: str
     files: dict[str, str]
 
-    def addresses(self, origin: str = ORIGIN) -> dict[str, str]:
-        """Each file's address, by its name."""
+    def addresses(self, origin: str | None = None) -> dict[str, str]:
+        """Each file's address, by its name. `origin` names a mirror, as ANNOSCORE_MIRROR does."""
+        origin = origin or os.environ.get("ANNOSCORE_MIRROR") or ORIGIN
         return {name: f"{origin.rstrip('/')}/{self.folder}/{name}" for name in self.files}
 
     def load(self, source: Path | None = None, origin: str | None = None) -> Benchmark:
@@ -35,7 +36,7 @@ class PublicBenchmark:
         path = cache_folder() / f"{self.name}.zip"
         if path.is_file() and _sha256(packed := path.read_bytes()) == self.sha256:
             return replace(stored.unpack(packed), protocol=self.protocol)
-        benchmark = self.fetch(source, origin or default_origin())
+        benchmark = self.fetch(source, origin)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # The runs of a sweep may all start at once, and none may read half a file.
@@ -49,7 +50,7 @@ class PublicBenchmark:
             ) from error
         return benchmark
 
-    def fetch(self, source: Path | None = None, origin: str = ORIGIN) -> Benchmark:
+    def fetch(self, source: Path | None = None, origin: str | None = None) -> Benchmark:
         """The benchmark from its files, which are downloaded or, given `source`, read from `source/NAME/`."""
         texts = [self._read(source, name) if source else self._download(origin, name) for name in self.files]
         return replace(getattr(upstream, self.convert)(*texts), protocol=self.protocol)
@@ -57,12 +58,12 @@ class PublicBenchmark:
     def _read(self, source: Path, name: str) -> str:
         path = source / self.name / name
         if not path.is_file():
-            raise BenchmarkError(f"{path} is missing. Its address is {self.addresses()[name]}")
+            raise BenchmarkError(f"{path} is missing. Its address is {self.addresses(ORIGIN)[name]}")
         if _sha256(content := path.read_bytes()) != self.files[name]:
             raise BenchmarkError(f"{path} does not have the pinned SHA-256. Get a fresh copy.")
         return content.decode()
 
-    def _download(self, origin: str, name: str) -> str:
+    def _download(self, origin: str | None, name: str) -> str:
         import pooch
 
         url, downloader = self.addresses(origin)[name], pooch.HTTPDownloader(timeout=CONNECT_AND_READ_SECONDS)
@@ -92,10 +93,6 @@ def named(source: str | os.PathLike[str]) -> PublicBenchmark | None:
     """
     path = Path(source)
     return None if path.is_file() or (path / stored.TEST).exists() else PUBLIC_BENCHMARKS.get(str(source))
-
-
-def default_origin() -> str:
-    return os.environ.get("ANNOSCORE_MIRROR") or ORIGIN
 
 
 def cache_folder() -> Path:

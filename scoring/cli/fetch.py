@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..benchmarks.public import PUBLIC_BENCHMARKS, cache_folder, default_origin
+from ..benchmarks.public import PUBLIC_BENCHMARKS, cache_folder
 from ..errors import InputError
 
 
@@ -10,13 +10,14 @@ def run(options: Namespace) -> None:
     if unknown := [name for name in options.names if name not in PUBLIC_BENCHMARKS]:
         known = ", ".join(PUBLIC_BENCHMARKS)
         raise InputError(f"There is no public benchmark {' or '.join(unknown)}. There are {known}.")
-    origin = options.mirror or default_origin()
     for name in options.names or PUBLIC_BENCHMARKS:
         public = PUBLIC_BENCHMARKS[name]
         if options.list:
-            print(*(f"{name}/{file} {url}" for file, url in public.addresses(origin).items()), sep="\n")
+            print(
+                *(f"{name}/{file} {url}" for file, url in public.addresses(options.mirror).items()), sep="\n"
+            )
             continue
-        benchmark = public.load(options.source, origin)
+        benchmark = public.load(options.source, options.mirror)
         size = f"{len(benchmark.test.names):,} test images, {len(benchmark.words):,} words"
         print(f"{name}: {size}, {public.protocol}")
     if not options.list:

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 
 from leaderboard.management.site_command import SiteCommand
 from leaderboard.services.public_benchmarks import fetch, place_of
-from scoring.benchmarks.public import PUBLIC_BENCHMARKS, default_origin
+from scoring.benchmarks.public import ORIGIN, PUBLIC_BENCHMARKS
 
 
 class Command(SiteCommand):
@@ -19,12 +19,7 @@ class Command(SiteCommand):
         parser.add_argument(
             "--from", dest="folder", type=Path, metavar="DIR", help="use files already at hand"
         )
-        parser.add_argument(
-            "--mirror",
-            default=default_origin(),
-            metavar="URL",
-            help="a server to use in place of %(default)s",
-        )
+        parser.add_argument("--mirror", metavar="URL", help=f"a server to use in place of {ORIGIN}")
         parser.add_argument(
             "--list", action="store_true", help="print each file's place under DIR and its address"
         )

@@ -37,7 +37,7 @@ class Column:
         return cls(list(numbers), codes, heading)
 
     def cells(self, stop: int | None = None) -> list[str]:
-        return [self.texts[code] for code in self.codes[:stop].tolist()]
+        return list(map(self.texts.__getitem__, self.codes[:stop].tolist()))
 
     def take(self, chosen: np.ndarray | slice) -> "Column":
         """The chosen cells, without the texts that none of them has."""

@@ -88,12 +88,13 @@ def _read_numbers(
     from .text_numbers import Layout, read_numbers
 
     expected, width = first.dialect.expected, len(rows[0])
-    if TRIPLE_COLUMNS < width <= len(expected.words) + 2 and expected.catalogs:  # a row for each image
-        expected.limits.check_memory(16 * width * min(len(each.images) for each in expected.catalogs))
+    has_row_for_each_image = TRIPLE_COLUMNS < width <= len(expected.words) + 2 and expected.catalogs
+    images = min(len(each.images) for each in expected.catalogs) if has_row_for_each_image else 0
+    expected.limits.check_memory(16 * width * images)
     edges = range(width) if width <= TRIPLE_COLUMNS else (0, 1, 2, width - 1)
     headings = header or [""] * width
     texts = [at for at in edges if expected.is_text_column(headings[at], [row[at] for row in rows])]
-    return read_numbers(blocks, Layout(first.dialect, width, texts, header, first.number, unit))
+    return read_numbers(blocks, Layout(first.dialect, width, texts, header, first.number, unit), images)
 
 
 def _check_is_plain_text(file: IO[bytes]) -> None:

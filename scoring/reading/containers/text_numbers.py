@@ -58,17 +58,20 @@ class _Block:
     bad_cells: dict[tuple[int, int], str]
 
 
-def read_numbers(texts: Iterator[str], layout: Layout) -> Table:
+def read_numbers(texts: Iterator[str], layout: Layout, likely_rows: int) -> Table:
     limits, top = layout.dialect.expected.limits, next(texts)
     parse = partial(_parse, layout, _has_decimal_commas(top, layout.dialect.delimiter))
-    numbers, codes = bytearray(), [bytearray() for _ in layout.texts]
+    # An array that is made once gets large pages, and one that grows spends a third of the time on faults.
+    numbers, codes = np.empty((likely_rows, len(layout.numeric))), [bytearray() for _ in layout.texts]
     names = [numbering() for _ in layout.texts]
     bad_cells: dict[tuple[int, int], str] = {}
     ragged: dict[int, int] = {}
     starts, lines = [], []
     rows, line = 0, layout.first_line
     for block in _in_parallel(parse, chain([top], texts)):
-        numbers += block.numbers.tobytes()
+        if (end := rows + len(block.lines)) > len(numbers):
+            numbers.resize((end + end // 16, len(layout.numeric)), refcheck=False)
+        numbers[rows:end] = block.numbers
         for column, known, coded in zip(codes, names, block.texts, strict=True):
             found = np.fromiter(map(known.__getitem__, coded.dictionary.to_pylist()), np.int32)
             column += found[_values(coded.indices, np.int32)].tobytes()
@@ -78,7 +81,7 @@ def read_numbers(texts: Iterator[str], layout: Layout) -> Table:
         ragged |= {line + at: cells for at, cells in block.ragged.items()}
         starts.append(rows)
         lines.append((line, block.lines))
-        rows, line = rows + len(block.lines), line + block.line_count
+        rows, line = end, line + block.line_count
         limits.check_lines(line)
         limits.check_names(len(ragged))
         if layout.width <= TRIPLE_COLUMNS:
@@ -93,7 +96,7 @@ def read_numbers(texts: Iterator[str], layout: Layout) -> Table:
 
     header = layout.header or [""] * layout.width
     return Table(
-        np.frombuffer(numbers).reshape(rows, len(layout.numeric)),
+        numbers[:rows],
         {
             at: Column(list(map(_clean, known)), np.frombuffer(column, np.int32), header[at])
             for at, known, column in zip(layout.texts, names, codes, strict=True)
@@ -151,8 +154,8 @@ def _parse(layout: Layout, decimal_commas: bool, text: str) -> _Block:
     cells = bounds[:, slice(numeric[0], numeric[-1] + 1) if side_by_side else numeric]
     numbers = _numbers(data.translate(_SWAP_MARKS) if decimal_commas else data, cells)
     bad = np.argwhere(np.isnan(numbers))[:EXAMPLES].tolist() if np.isnan(numbers.min(initial=0)) else ()
-    bad_cells = {(row, numeric[at]): _clean(data[slice(*cells[row, at])]) for row, at in bad}
-    texts = (_strings(data, bounds[:, at], pa.binary()).drop_null() for at in layout.texts)
+    bad_cells = {(row, numeric[at]): _clean(data[slice(*cells[row, at])].decode()) for row, at in bad}
+    texts = (_strings(data, bounds[:, at]).drop_null() for at in layout.texts)
     return _Block(numbers, [each.dictionary_encode() for each in texts], kept, line_count, ragged, bad_cells)
 
 
@@ -194,26 +197,26 @@ def _numbers(data: bytes, bounds: np.ndarray) -> np.ndarray:
     shape = bounds.shape[:2]
     if not bounds.size:
         return np.empty(shape)
-    strings, first = _strings(data, bounds, pa.string()), data[slice(*bounds[0, 0])]
+    strings, first = _strings(data, bounds), data[slice(*bounds[0, 0])]
     if first.strip(b' "') == first:
         with suppress(pa.ArrowInvalid):
             return _values(strings.cast(pa.float64()), np.float64)[::2].reshape(shape)
     try:
         return _values(pc.ascii_trim(strings.drop_null(), ' "').cast(pa.float64()), np.float64).reshape(shape)
     except pa.ArrowInvalid:
-        coded = strings.drop_null().view(pa.binary()).dictionary_encode()
+        coded = strings.drop_null().dictionary_encode()
         distinct = np.array([to_number(_clean(cell)) for cell in coded.dictionary.to_pylist()])
         return distinct[_values(coded.indices, np.int32)].reshape(shape)
 
 
-def _strings(data: bytes, bounds: np.ndarray, kind: pa.DataType) -> pa.Array:
+def _strings(data: bytes, bounds: np.ndarray) -> pa.Array:
     """An Arrow array over the block's own bytes. Every other item, between two cells, is null."""
     offsets = np.ascontiguousarray(bounds).ravel()
     if not len(offsets):
-        return pa.nulls(0, kind)
+        return pa.nulls(0, pa.string())
     every_other = b"\x55" * (len(offsets) // 8 + 1)
     buffers = [pa.py_buffer(each) for each in (every_other, offsets, data)]
-    return pa.Array.from_buffers(kind, len(offsets) - 1, buffers, null_count=len(offsets) // 2 - 1)
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers, null_count=len(offsets) // 2 - 1)
 
 
 def _values(array: pa.Array, dtype: type[np.generic]) -> np.ndarray:
@@ -221,8 +224,8 @@ def _values(array: pa.Array, dtype: type[np.generic]) -> np.ndarray:
     return np.frombuffer(array.buffers()[1] or b"", dtype, len(array))
 
 
-def _clean(cell: bytes) -> str:
-    text = cell.decode(errors="replace").strip()
+def _clean(cell: str) -> str:
+    text = cell.strip()
     return text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 

@@ -1,6 +1,7 @@
 """The scores word by word, as ranking images needs them, with the ignored pairs taken out."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -10,9 +11,9 @@ from ..benchmarks.model import ImagesByWord, Indices
 from ..predictions import Pairs
 from .parallel import share_out, thread_count
 
-# Columns are copied out a strip at a time, wide enough to use whole cache lines.
+# Columns are copied out a strip at a time, wide enough for the processor to fetch a row ahead.
 MIN_STRIP_CELLS = 1 << 18
-MIN_STRIP_WORDS = 48
+MIN_STRIP_ROW_BYTES = 384
 TILE_IMAGES = 512
 
 T = TypeVar("T")
@@ -23,28 +24,28 @@ Strip = NDArray[np.floating]
 def map_strips(
     scores: NDArray[np.floating], ignored: ImagesByWord, function: Callable[[int, Strip], T]
 ) -> list[T]:
-    """What `function` makes of each strip, in the words' order, however the threads were timed.
+    """What `function` makes of each strip, in the words' order.
 
     It is given the strip's first word and the strip, which it may overwrite.
     """
     columns, images = ignored.columns, len(scores)
-    results: dict[int, T] = {}
-    threads, narrowest = thread_count(scores.size), max(MIN_STRIP_WORDS, MIN_STRIP_CELLS // images)
+    threads = thread_count(scores.size)
+    narrowest = max(MIN_STRIP_ROW_BYTES // scores.itemsize, MIN_STRIP_CELLS // images)
     # The same number of equally wide strips for each thread.
     strips = threads * max(1, round(len(columns) / narrowest / threads))
     strip_words = -(-len(columns) // strips)
 
-    def work(firsts: range) -> None:
-        buffer = np.empty((strip_words, images), scores.dtype)
+    def work(firsts: range) -> list[T]:
+        results, buffer = [], np.empty((strip_words, images), scores.dtype)
         for first in firsts:
             strip = buffer[: len(columns) - first]
             _transpose(scores, columns[first : first + len(strip)], strip)
             pairs = slice(ignored.starts[first], ignored.starts[first + len(strip)])
             strip[ignored.words[pairs] - first, ignored.rows[pairs]] = -np.inf
-            results[first] = function(first, strip)
+            results.append(function(first, strip))
+        return results
 
-    share_out(work, range(0, len(columns), strip_words), scores.size)
-    return [results[first] for first in sorted(results)]
+    return list(chain(*share_out(work, range(0, len(columns), strip_words), scores.size)))
 
 
 def pairs_by_word(pairs: Pairs, ignored: ImagesByWord) -> tuple[Pairs, Indices]:

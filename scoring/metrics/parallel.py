@@ -3,27 +3,40 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
 
-# Below this, starting a thread costs more than it saves.
+import numpy as np
+
+# Below this, waking a thread costs more than it saves.
 CELLS_PER_THREAD = 1_000_000
 # Each thread has its own buffers, and part of the work holds the GIL.
 MAX_THREADS = 4
+
+T = TypeVar("T")
 
 
 def thread_count(cells: int) -> int:
     return max(1, min(cells // CELLS_PER_THREAD, _cores(), MAX_THREADS))
 
 
-def share_out(work: Callable[[range], None], starts: range, cells: int) -> None:
-    """Calls `work` on disjoint parts of `starts` that together cover it."""
-    threads = min(thread_count(cells), len(starts))
-    if threads <= 1:
-        work(starts)
-        return
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(work, (starts[first::threads] for first in range(1, threads)))
-        work(starts[::threads])
-        list(others)
+def share_out(work: Callable[[range], T], starts: range, cells: int) -> list[T]:
+    """What `work` makes of consecutive parts of `starts`, one for each thread."""
+    length = max(1, -(-len(starts) // thread_count(cells)))
+    others = (starts[first : first + length] for first in range(length, len(starts), length))
+    later = _pool(os.getpid()).map(work, others)
+    return [work(starts[:length]), *later]
+
+
+def map_rows(function: Callable[[slice], T], values: np.ndarray) -> list[T]:
+    """What `function` makes of slices that together cover the rows of `values`."""
+    return share_out(lambda rows: function(slice(rows.start, rows.stop)), range(len(values)), values.size)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Each process has its own, since threads do not survive a fork."""
+    return ThreadPoolExecutor(MAX_THREADS - 1)
 
 
 def _cores() -> int:

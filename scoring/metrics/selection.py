@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..benchmarks.model import Indices, Mask
 from ..predictions import Pairs, Scores
 from .family import Floats
-from .parallel import share_out
+from .parallel import map_rows, share_out
 
 NOTHING = -1
 # A block is searched once for each place, so it should stay in the processor's cache.
@@ -159,7 +159,9 @@ def choose_best(scores: Scores, places: int) -> Choice:
 def select_at_least(scores: Scores, threshold: float) -> Selection:
     """The cells whose score is at least the threshold, compared exactly."""
     if not isinstance(scores, Pairs):
-        return _DenseSelection(scores, scores >= _round_up(threshold, scores))
+        least, reach = _round_up(threshold, scores), np.empty_like(scores, bool)
+        map_rows(lambda rows: np.greater_equal(scores[rows], least, out=reach[rows]), scores)
+        return _DenseSelection(scores, reach)
     if scores.fill >= threshold:
         return _EveryCell(scores)
     given = scores.where(scores.values >= _round_up(threshold, scores.values))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..benchmarks.model import Benchmark
 from ..metrics import jackknife
 from ..metrics.family import Family, Floats, Statistics, harmonic_mean, ratio
+from ..metrics.parallel import map_rows
 from ..metrics.ranking import Ranking
 from ..metrics.selection import Selection, select_at_least
 from ..predictions import Kind, Pairs, Predictions, Scores
@@ -142,7 +143,8 @@ def _are_probabilities(values: NDArray[np.floating]) -> bool:
     """Whether all finite scores lie in [0, 1]."""
     # One pass settles the usual case: as unsigned integers, the floats from 0 to 1 are the lowest.
     bits = f"u{values.itemsize}"
-    if values.view(bits).max(initial=0) <= values.dtype.type(1).view(bits):
+    highest = max(map_rows(lambda rows: values[rows].view(bits).max(initial=0), values))
+    if highest <= values.dtype.type(1).view(bits):
         return True
     return not (np.isfinite(values) & ((values < 0) | (values > 1))).any()
 

@@ -93,7 +93,7 @@ def test_blocks_tiles_and_threads_change_nothing(monkeypatch, order, protocol):
     monkeypatch.setattr(selection, "BLOCK_BYTES", 5000)
     monkeypatch.setattr(selection, "NARROW", 0)
     monkeypatch.setattr(columns, "MIN_STRIP_CELLS", 1)
-    monkeypatch.setattr(columns, "MIN_STRIP_WORDS", 9)
+    monkeypatch.setattr(columns, "MIN_STRIP_ROW_BYTES", 72)
     monkeypatch.setattr(columns, "TILE_IMAGES", 50)
     monkeypatch.setattr(parallel, "CELLS_PER_THREAD", 1)
     monkeypatch.setattr(parallel, "_cores", lambda: 3)

@@ -1,17 +1,19 @@
 """From a table to labels. Messages reach pages and logs, so they give places, and quote no test label."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 import numpy as np
 
 from ..errors import BenchmarkError
 from .expected import Expected
-from .headings import heads_marks
+from .headings import heads_marks, heads_real_ids
 from .listings import Listing, find_listing
 from .matching import Axis, repeats
-from .matrix import find_matrix
+from .matrix import Matrix, find_matrix
 from .names import IMAGE_EXTENSION, LONGEST_NAME, fold
 from .numbers import mostly
 from .table import SAMPLE_ROWS, Column, Lists, Place, Table
@@ -79,6 +81,8 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
     for pattern, problem in () if expected.words else _NO_WORDS:
         if mostly(bool(pattern.search(word)) for word in labels.words.names[:SAMPLE_ROWS]):
             raise BenchmarkError(f"{problem} Write lines of image,word,word, or add words.txt.")
+    if not expected.words:
+        _check_spaces(labels.words, table)
     faults.check_names(labels.images)
     faults.check_names(labels.words)
     return replace(_with_each_image_once(labels, faults), notices=labels.notices + table.notices)
@@ -131,6 +135,44 @@ def _look(name: str) -> tuple[bool, ...]:
     return any(map(str.isdigit, name)), " " in name, name.istitle(), len(name) > 1 and name.isalpha()
 
 
+def _check_spaces(words: Axis, table: Table) -> None:
+    """Only the company that words keep can tell the tags “sky water” from the phrase “polar bear”."""
+    if any("_" in word for word in words.names):  # it stands for the spaces within words
+        return
+    codes = {word: code for code, word in enumerate(words.names)}
+    columns = [table.lists.cells] if table.lists else table.texts.values()
+    pieces = ([text] if text in codes else text.split() for column in columns for text in column.texts)
+    cells = {tuple(each) for each in pieces if codes.keys() >= set(each)}
+    uses = Counter(chain(*cells))
+    pairs = Counter(pair for cell in cells for pair in pairwise(cell) if any(map(_is_wordlike, pair)))
+    # No two tags go everywhere together. Unless the heading is Kaggle's, most neighbours must be seen apart.
+    tied = [pair for pair, times in pairs.items() if times in map(uses.get, pair)]
+    inseparable = [pair for pair in tied if uses[pair[0]] == uses[pair[1]] > 1]
+    is_unproven = 2 * len(tied) > len(pairs) and "tags" not in _headings(table)
+    if doubtful := inseparable or tied * is_unproven:
+        place = words.place(min(max(codes[word] for word in pair) for pair in doubtful))
+        raise BenchmarkError(
+            f"A cell with spaces could be one word or several, as in {place}. Add commas, or a words.txt."
+        )
+
+
+def _headings(table: Table) -> set[str]:
+    return set(map(fold, chain(table.header or (), (each.heading for each in table.texts.values()))))
+
+
+def _is_wordlike(name: str) -> bool:
+    return len(name) > 1 and not any(map(str.isdigit, name)) and not IMAGE_EXTENSION.search(name)
+
+
+def _could_be_turned(matrix: Matrix, table: Table, expected: Expected) -> bool:
+    """The words are the side that looks like words. Where both or neither do, a heading must tell."""
+    if expected.words:
+        return not (matrix.images or matrix.words) and matrix.values.shape[0] == matrix.values.shape[1] > 1
+    sides = (axis.names if axis else () for axis in (matrix.images, matrix.words))
+    down, across = (mostly(map(_is_wordlike, names[:SAMPLE_ROWS])) for names in sides)
+    return down if down != across else not (matrix.transposed or any(map(heads_real_ids, _headings(table))))
+
+
 def _from_matrix(table: Table, expected: Expected) -> Listing:
     matrix, notices = find_matrix(table, expected), ["a 0/1 matrix of images × words"]
     height, width = matrix.values.shape
@@ -141,6 +183,11 @@ def _from_matrix(table: Table, expected: Expected) -> Listing:
                 "words.txt with a word for each column."
             )
         notices.append("Its columns are in the order of words.txt.")
+    if _could_be_turned(matrix, table, expected):
+        raise BenchmarkError(
+            "The matrix's rows could be images or words. Add words.txt, and name the rows or the columns. Or "
+            "give each image a row, under the heading image."
+        )
     if matrix.images is None:
         notices.append("It has no ids, so the images are known by their row numbers.")
     images = matrix.images or Axis(matrix.row_numbers or [str(row + 1) for row in range(height)], table.place)

@@ -180,6 +180,53 @@ def test_a_space_separates_words_only_where_an_image_has_one_cell(path):
     assert "could be one word or several" in refusal(path)
 
 
+@pytest.mark.parametrize(
+    ("heading", "cells", "line"),
+    [
+        ("labels", ["sky", "polar bear", "polar bear"], 3),
+        ("class", ["bear", "polar bear", "brown bear"], 3),
+        ("tags", ["sky", "polar bear", "polar bear sky"], 3),
+        ("labels", ["sky", "snow", "sky snow", "snow sky", "snow polar bear", "polar bear sky"], 6),
+    ],
+)
+def test_a_phrase_is_not_split_at_its_space(path, heading, cells, line):
+    path.write_text(content := lines([("image", heading), *zip("abcdef", cells, strict=False)]))
+    message = refusal(path)
+    assert f"could be one word or several, as in line {line}" in message and "polar" not in message
+    saved(path, zipped, {"words.txt": "polar bear\nbrown bear\nbear\nsky\nsnow\n", "tags.csv": content})
+    assert 0 in load_benchmark(path).test.words
+
+
+def test_tags_with_underscores_hold_no_spaces(path):
+    path.write_text("image,labels\na,scab leaf_spot\nb,scab\n")
+    assert_labels(path, {"a": ["leaf_spot", "scab"], "b": ["scab"]}, ("leaf_spot", "scab"))
+
+
+@pytest.mark.parametrize("corner", ["", "image", "name"])
+@pytest.mark.parametrize("ids", ["abcd", ["7", "9", "10", "25"], ["im3", "im5", "im8", "im9"]])
+def test_a_matrix_is_not_read_turned_round(path, corner, ids):
+    lists = dict(zip(ids, LISTS.values(), strict=True))
+    path.write_text(matrix(lists).to_csv(index_label=corner))
+    assert_labels(path, lists)
+    path.write_text(turned := matrix(lists).T.to_csv(index_label=corner))
+    assert "rows could be images or words" in refusal(path)
+    assert_labels(saved(path, zipped, {"words.txt": "\n".join(WORDS), "labels.csv": turned}), lists)
+
+
+def test_where_ids_and_words_look_alike_a_heading_tells_them_apart(path):
+    lists = dict(zip(["noon", "winter", "beach", "lake"], LISTS.values(), strict=True))
+    matrix(lists).to_csv(path, index_label="")
+    assert "rows could be images or words" in refusal(path)
+    for content in (matrix(lists).to_csv(), matrix(lists).T.to_csv(index_label="word")):
+        path.write_text(content)
+        assert_labels(path, lists)
+
+
+def test_a_square_matrix_needs_names(path):
+    saved(path, zipped, {"words.txt": "\n".join(WORDS), "labels.csv": lines(matrix(LISTS).T.to_numpy())})
+    assert "rows could be images or words" in refusal(path)
+
+
 def test_kaggles_numbered_tags_are_words(path):
     path.write_text("id,attribute_ids\n1e3f,13 2\n00ab,2\n77c0,147 13\n")
     assert_labels(path, {"1e3f": ["2", "13"], "00ab": ["2"], "77c0": ["13", "147"]}, ("2", "13", "147"))

@@ -4,6 +4,7 @@ Labels are parsed, divided and stored by `prepare`, under no lock. `apply` then 
 """
 
 import secrets
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
 from django.core.files.storage import default_storage
@@ -16,10 +17,10 @@ from leaderboard.models import Board, Edition, Entry, Submission, Task, TruthVer
 from leaderboard.services.queue import rescoring
 from scoring.benchmarks.model import Benchmark
 
-from .parts import divide, require_may_hold_back
+from .parts import divide, following, other_hidden, require_may_hold_back
 
 CHANGED_MEANWHILE = (
-    "The edition's truth has changed meanwhile, so nothing was done. Look at it, and start again."
+    "The truth of this dataset has changed meanwhile, so nothing was done. Look at it, and start again."
 )
 
 
@@ -34,6 +35,8 @@ class Prepared:
     """The id of the edition's latest version when this was prepared."""
     newly_held_back: int
     """How many images it takes out of the feedback part."""
+    beside: list[int] | None = None
+    """The ids of the dataset's other hidden truth, if its parts rely on these staying as they are."""
 
 
 def find_edition(board: Board, name: str) -> Edition | None:
@@ -41,20 +44,31 @@ def find_edition(board: Board, name: str) -> Edition | None:
 
 
 def prepare(
-    board: Board, name: str, benchmark: Benchmark, *, hidden: bool, feedback: float | None = None
+    board: Board,
+    name: str,
+    benchmark: Benchmark,
+    *,
+    hidden: bool,
+    feedback: float | None = None,
+    leads: bool = False,
 ) -> Prepared:
-    """`feedback` is the share of the feedback part; None keeps the edition's parts, or takes the default."""
+    """`feedback` is the share of the feedback part; None keeps the edition's parts, or takes the default.
+
+    With `leads`, the parts are not bound by those of other editions, which the caller must bring into line.
+    """
     board.protocol.catalog(benchmark)  # Refuses labels that the protocol cannot use.
     edition, moved = find_edition(board, name), 0
+    others = other_hidden(board, edition)
     if hidden:
-        benchmark, moved = divide(benchmark, board, edition, feedback)
+        benchmark, moved = divide(benchmark, board, edition, feedback, [] if leads else others)
         require_may_hold_back(edition, moved)
     elif feedback:
         raise Refusal("Public truth has no feedback part. Keep the truth hidden, or give no share.")
     else:
         benchmark = replace(benchmark, feedback=None)
     name, replaces = (edition.name, edition.latest.pk) if edition else (name, None)
-    return Prepared(name, hidden, store_truth(benchmark), replaces, moved)
+    beside = [version.pk for version in others] if hidden else None
+    return Prepared(name, hidden, store_truth(benchmark), replaces, moved, beside)
 
 
 def is_applied(board: Board, prepared: Prepared) -> bool:
@@ -81,7 +95,8 @@ def apply(board: Board, prepared: Prepared, by: User | None, why: str) -> Editio
         edition = find_edition(board, prepared.edition_name)
         if edition and is_applied(board, prepared):
             return edition
-        if (edition.latest.pk if edition else None) != prepared.replaces:
+        latest, beside = edition and edition.latest.pk, [each.pk for each in other_hidden(board, edition)]
+        if latest != prepared.replaces or prepared.beside not in (None, beside):
             raise Refusal(CHANGED_MEANWHILE)
         require_may_hold_back(edition, prepared.newly_held_back)
         if turns_review_on(board, prepared):
@@ -124,6 +139,7 @@ def use_labels(
 ) -> Task:
     """Have a worker bring a stored version's labels back, with the edition's present parts.
 
+    A new share for hidden truth also moves its images in the dataset's other hidden editions.
     `seen` is the id of the edition's latest version as the curator saw it.
     """
     title = f"Changing the truth of {version.edition.board}"
@@ -138,10 +154,24 @@ def apply_stored(
     if not (version := TruthVersion.objects.filter(pk=version_id).first()):
         raise Refusal("The edition has been removed.")
     board, labels = version.edition.board, replace(load_truth(version), feedback=None)
-    prepared = prepare(board, version.edition.name, labels, hidden=hidden, feedback=feedback)
-    return describe(
-        apply(board, replace(prepared, replaces=seen), User.objects.filter(pk=user_id).first(), why)
-    )
+    leads = hidden and version.hidden and feedback is not None
+    prepared = prepare(board, version.edition.name, labels, hidden=hidden, feedback=feedback, leads=leads)
+    steps = [(board, replace(prepared, replaces=seen))]
+    if leads:
+        steps += _followers(TruthVersion(edition=version.edition, hidden=True, **asdict(prepared.stored)))
+    by = User.objects.filter(pk=user_id).first()
+    with recording("Changed the truth", by, why):
+        return " ".join(describe(apply(*step, by, why)) for step in steps)
+
+
+def _followers(leader: TruthVersion) -> Iterator[tuple[Board, Prepared]]:
+    """What gives the dataset's other hidden editions the leader's parts, for those that lack them."""
+    for version in other_hidden(leader.edition.board, leader.edition):
+        board, labels = version.edition.board, following(load_truth(version), load_truth(leader))
+        share = 0 if labels.feedback is None else None
+        prepared = prepare(board, version.edition.name, labels, hidden=True, feedback=share, leads=True)
+        if not is_applied(board, prepared):
+            yield board, replace(prepared, replaces=version.pk, beside=None)
 
 
 def is_being_hidden(edition: Edition) -> bool:

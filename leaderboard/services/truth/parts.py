@@ -1,9 +1,10 @@
 """Dividing hidden truth into its feedback part and its held-back part.
 
 Anybody may have learned the labels of an image that has given feedback, so it is never held back afterwards.
+For the same reason, all hidden editions of a dataset have an image in the same part.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Board, Edition, Entry, Part, TruthVersion
 from leaderboard.services.queue.rescoring import awaited_uploads
-from scoring.benchmarks.model import Benchmark, Indices
+from scoring.benchmarks.model import Benchmark, Indices, Mask
 from scoring.reading.names import Names, image_spellings
 
 DEFAULT_SHARE = 0.3
@@ -23,6 +24,17 @@ UNSCORABLE = (
     "The feedback part and the held-back part each need an image with an evaluated word. Give more images, "
     "other parts, or a feedback share of 0."
 )
+SHARED_IMAGES = (
+    "Another hidden edition of this dataset has some of these images, and must have each in the same part, "
+    "or one's feedback would give away what the other holds back. Give no share and no test-parts.csv. "
+    "“Set feedback share” on the Truth page changes such editions together."
+)
+
+
+def other_hidden(board: Board, edition: Edition | None) -> list[TruthVersion]:
+    """The latest truth of the dataset's other editions, where it is hidden."""
+    editions = Edition.objects.with_truth().filter(board__dataset=board.dataset_id)
+    return [each.latest for each in editions if each != edition and each.latest.hidden]
 
 
 def usual_share(board: Board, edition: Edition | None) -> float:
@@ -37,27 +49,45 @@ def usual_share(board: Board, edition: Edition | None) -> float:
 
 
 def divide(
-    benchmark: Benchmark, board: Board, edition: Edition | None, share: float | None
+    benchmark: Benchmark,
+    board: Board,
+    edition: Edition | None,
+    share: float | None,
+    others: Sequence[TruthVersion],
 ) -> tuple[Benchmark, int]:
-    """The benchmark with its own parts, or else its edition's, and how many feedback images it holds back."""
+    """The benchmark with its own parts, or else its edition's, and how many feedback images it holds back.
+
+    An image that one of the `others` has too gets the part that it has there.
+    """
     names, own, usual = benchmark.test.names, _own_versions(edition), usual_share(board, edition)
-    known = _earlier_parts(names, own, {})
+    known, fixed = _earlier_parts(names, own, {}), _earlier_parts(names, others, {})
     was_feedback = np.array([known.get(name, False) for name in names])
     if benchmark.feedback is None:
-        if share is None and not edition and _is_held_back_whole(names, board):
-            usual = 0
+        if not edition and 2 * len(fixed) > len(names) and not any(fixed.values()):
+            usual = 0  # most of its images are held back elsewhere
         # A share that a form has shown in whole percent is still the same share.
         keep = share is None or bool(own and usual and round(100 * share) == round(100 * usual))
-        if wanted := usual if keep else share:
-            # Or one edition's feedback would give away what another holds back of the same images.
+        wanted = usual if keep or share is None else share
+        if wanted or (keep and any(fixed.values())):
             related = _with_parts().filter(edition__board__dataset=board.dataset_id).exclude(edition=edition)
-            benchmark = _draw(benchmark, _earlier_parts(names, related, known), wanted, keep=keep)
+            benchmark = _draw(
+                benchmark, _earlier_parts(names, related, known | fixed), fixed, wanted, keep=keep
+            )
     elif share is not None:
         raise Refusal("These labels come with test-parts.csv, which sets the parts. Give no feedback share.")
     elif not _is_scorable(benchmark):
         raise Refusal(UNSCORABLE)
-    moved = was_feedback if benchmark.feedback is None else was_feedback & ~benchmark.feedback
-    return benchmark, int(moved.sum())
+    feedback = _feedback_of(benchmark)
+    if not fixed.items() <= dict(zip(names, feedback.tolist(), strict=True)).items():
+        raise Refusal(SHARED_IMAGES)
+    return benchmark, int((was_feedback & ~feedback).sum())
+
+
+def following(benchmark: Benchmark, leader: Benchmark) -> Benchmark:
+    """With each image that the leader has too in the part that it has there."""
+    places = places_in(leader, benchmark.test.names)
+    feedback = np.where(places < 0, _feedback_of(benchmark), _feedback_of(leader)[places.clip(0)])
+    return replace(benchmark, feedback=feedback if feedback.any() else None)
 
 
 def require_may_hold_back(edition: Edition | None, moved: int) -> None:
@@ -74,20 +104,26 @@ def places_in(benchmark: Benchmark, images: Sequence[str]) -> Indices:
     return Names(benchmark.test.names, "image", image_spellings).find_all(images)
 
 
-def _draw(benchmark: Benchmark, known: dict[str, bool], share: float, *, keep: bool) -> Benchmark:
-    """With a feedback part that differs as little as it can from the `known` one.
+def _draw(
+    benchmark: Benchmark, known: dict[str, bool], fixed: Container[str], share: float, *, keep: bool
+) -> Benchmark:
+    """With a feedback part that differs as little as it can from the `known` one, and not in `fixed` images.
 
     With `keep`, only new images are drawn, at that share. Otherwise the whole part gets that share.
     """
     names = benchmark.test.names
     kept = np.array([known.get(name, False) for name in names])
+    free = np.array([name not in fixed for name in names])
     if keep and kept.any():
         candidates = np.array([name not in known for name in names])
         count = round(share * candidates.sum())
     elif (count := max(1, round(share * len(names)))) >= kept.sum():
-        candidates, count = ~kept, count - int(kept.sum())
+        candidates, count = ~kept & free, count - int(kept.sum())
     else:
-        candidates, kept = kept, np.zeros_like(kept)
+        candidates, kept = kept & free, kept & ~free
+        count -= int(kept.sum())
+    if not 0 <= count <= candidates.sum():
+        raise Refusal(SHARED_IMAGES)
     random = np.random.default_rng()
     for _ in range(DRAWS if count else 1):
         feedback = kept.copy()
@@ -105,11 +141,8 @@ def _with_parts() -> QuerySet[TruthVersion]:
     return TruthVersion.objects.filter(feedback_images__gt=0).order_by("-id")
 
 
-def _is_held_back_whole(names: Sequence[str], board: Board) -> bool:
-    """Whether some of the images are in an edition of the dataset that gives no feedback on any."""
-    versions = [each.latest for each in Edition.objects.with_truth().filter(board__dataset=board.dataset_id)]
-    whole = (load_truth(version) for version in versions if version.hidden and not version.feedback_images)
-    return any((places_in(benchmark, names) >= 0).any() for benchmark in whole)
+def _feedback_of(benchmark: Benchmark) -> Mask:
+    return np.zeros(len(benchmark.test.names), bool) if benchmark.feedback is None else benchmark.feedback
 
 
 def _own_versions(edition: Edition | None) -> list[TruthVersion]:
@@ -130,6 +163,6 @@ def _earlier_parts(
         if known.keys() >= set(names):
             break
         earlier = load_truth(version)
-        places, feedback = places_in(earlier, names).tolist(), earlier.images_in(Part.FEEDBACK).tolist()
+        places, feedback = places_in(earlier, names).tolist(), _feedback_of(earlier).tolist()
         known = {name: feedback[at] for name, at in zip(names, places, strict=True) if at >= 0} | known
     return known

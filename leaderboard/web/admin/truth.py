@@ -19,7 +19,7 @@ from leaderboard.models import Board, Edition, Task, TruthVersion
 from leaderboard.models.boards import DEFAULT_EDITION
 from leaderboard.services.queue import rescoring
 from leaderboard.services.truth import editions, previews
-from leaderboard.services.truth.parts import usual_share
+from leaderboard.services.truth.parts import other_hidden, usual_share
 from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.requests import SignedInRequest, id_in
 from scoring.reading.limits import MAX_LABEL_FILE_BYTES
@@ -149,6 +149,8 @@ def _actions(edition: Edition, seen: int) -> dict[str, EditionAction]:
     share: dict[str, forms.Field] = {
         "feedback": ShareField(initial=percent, required=False, help_text=SHARE_HELP)
     }
+    others = [f"{it.edition.board}, edition {it.edition}" for it in other_hidden(edition.board, edition)]
+    shared = f" Images change their part in these too, if they have them: {'; '.join(others)}." * bool(others)
     return {
         "hide": EditionAction(
             "Hide the truth of",
@@ -160,7 +162,7 @@ def _actions(edition: Edition, seen: int) -> dict[str, EditionAction]:
             "Set the feedback share of",
             partial(use_labels, hidden=True),
             "The labels will be hidden, and the figures of listed rows will change. Once the feedback part "
-            f"has been used, it can only grow. {RESCORED}",
+            f"has been used, it can only grow. {RESCORED}{shared}",
             share,
         ),
         "publish": EditionAction(

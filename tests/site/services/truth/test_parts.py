@@ -5,11 +5,12 @@ import pytest
 
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
-from leaderboard.models import Board
+from leaderboard.models import Board, Edition
 from leaderboard.services.truth import editions
 from leaderboard.services.truth.editions import import_truth
 from scoring.benchmarks.model import Benchmark, Labels
 from scoring.synthetic import make_benchmark
+from tests.support.background import run_tasks
 from tests.support.curating import fresh
 from tests.support.making import make_entry, make_result, work_off
 
@@ -27,6 +28,10 @@ def feedback_ids(board, benchmark, hidden=True, name="default", **options):
     """Import it, and return the images that give feedback."""
     edition = import_truth(board, name, benchmark, hidden=hidden, why="Test", **options)
     work_off()
+    return feedback_in(edition)
+
+
+def feedback_in(edition):
     stored = load_truth(edition.latest)
     return set() if stored.feedback is None else set(np.array(stored.test.names)[stored.feedback])
 
@@ -64,7 +69,50 @@ def test_the_parts_survive_a_wrong_file_and_a_time_in_public(board):
 def test_another_edition_of_the_same_images_gives_no_feedback_on_what_the_first_holds_back(board):
     drawn = feedback_ids(board, FIRST)
     assert feedback_ids(board, CORRECTED, name="second") == drawn
-    assert feedback_ids(board, CORRECTED, name="third", feedback=0.1) < drawn
+    assert feedback_ids(board, CORRECTED, name="third", feedback=0.3) == drawn
+
+
+@pytest.mark.parametrize("name", ["second", "third"])
+def test_no_upload_puts_an_image_in_another_part_than_another_edition_has_it_in(board, name):
+    drawn = feedback_ids(board, FIRST)
+    feedback_ids(board, CORRECTED, name="second")
+    for share in (0, 0.1, 0.5):
+        with pytest.raises(Refusal, match="in the same part"):
+            feedback_ids(board, CORRECTED, name=name, feedback=share)
+    with pytest.raises(Refusal, match="in the same part"):
+        feedback_ids(board, replace(CORRECTED, feedback=np.arange(100) < 30), name=name)
+    more = replace(FIRST, test=replace(FIRST.test, names=(*FIRST.test.names, *map(str, range(50)))))
+    extended = feedback_ids(board, more, name=name, feedback=0.5)
+    assert (extended & set(FIRST.test.names), len(extended)) == (drawn, 75)
+
+
+def test_two_previews_do_not_divide_the_same_images_differently(board):
+    waiting = editions.prepare(board, "second", CORRECTED, hidden=True)
+    feedback_ids(board, FIRST)
+    with pytest.raises(Refusal, match="changed meanwhile"):
+        editions.apply(board, waiting, None, "Test")
+
+
+def test_a_new_share_reaches_every_edition_of_the_same_images_or_none(board, admin, user):
+    twin = Board.objects.create(slug="twin", title="Twin", dataset=board.dataset)
+    others = replace(FIRST, test=replace(FIRST.test, names=tuple(f"x{n}" for n in range(100))))
+    feedback_ids(board, FIRST, feedback=0)
+    feedback_ids(twin, CORRECTED)
+    apart = feedback_ids(board, others, name="apart")
+
+    def set_share(percent):
+        admin.post("truth/new/default/share/", feedback=percent, confirmed="", why="Test")
+        run_tasks()
+        work_off()
+        every = Edition.objects.filter(board__in=[board, twin])
+        return [feedback_in(edition) for edition in every]
+
+    assert "Twin, edition default" in admin.get("truth/new/default/share/").text
+    for percent in (20, 0, 50):
+        first, second, third = set_share(percent)
+        assert (len(first), second, third) == (percent, first, apart)
+    make_result(user, twin)
+    assert set_share(10) == [first, first, apart]
 
 
 def test_a_new_edition_gives_no_feedback_on_the_images_of_one_that_gives_none(board):

@@ -155,7 +155,7 @@ def test_a_file_is_compared_with_another_editions_labels_only_if_they_are_public
 
 def test_hidden_labels_never_decide_whether_the_edition_is_asked_for(user, hidden):
     other = make_benchmark(images=59, words=12, seed=8)
-    import_truth(hidden, "other", other, hidden=True, feedback=0, why="Test")
+    import_truth(hidden, "other", other, hidden=True, why="Test")
     assert make_result(user, hidden, npy(-make_scores(other, skill=3))).status == "scored"
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import Group
+from django.contrib.sessions.models import Session
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
@@ -93,8 +95,16 @@ def suspend(users: Iterable[User], by: User, why: str) -> list[User]:
     return _set_suspended(active, by, why, suspended=True)
 
 
+@transaction.atomic
 def reinstate(users: Iterable[User], by: User, why: str) -> list[User]:
-    return _set_suspended([user for user in users if not user.is_active], by, why, suspended=False)
+    """Their old sessions and tokens end for good, since a stolen one may be why they were suspended."""
+    suspended = [user for user in users if not user.is_active]
+    ids = {str(user.pk) for user in suspended}
+    # A session names its user only inside its encoded data.
+    theirs = [it.pk for it in Session.objects.iterator() if it.get_decoded().get(SESSION_KEY) in ids]
+    Session.objects.filter(pk__in=theirs).delete()
+    ApiToken.objects.filter(user__in=suspended).delete()
+    return _set_suspended(suspended, by, why, suspended=False)
 
 
 @transaction.atomic

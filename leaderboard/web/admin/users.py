@@ -70,7 +70,7 @@ class UserAdmin(ForCurators):
 
     @admin.action(description="Reinstate")
     def reinstate(self, request: HttpRequest, chosen: Any) -> Any:
-        explanation = "The account can sign in and use its tokens again."
+        explanation = "The account can sign in again. Its old sessions and tokens never work again."
         return in_bulk(
             request, chosen, "Reinstate", accounts.reinstate, explanation, why=why_field(FOR_OWNERS)
         )

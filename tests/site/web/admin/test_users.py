@@ -37,8 +37,16 @@ def test_a_suspended_account_can_do_nothing_until_it_is_reinstated(
     assert "Reinstate" in admin.act("appoint", user).text and not fresh(user).is_staff
     assert "Suspended: A second account" in admin.get(f"leaderboard/user/{user.pk}/history/").text
     admin.act("reinstate", user)
-    assert api.get("/api/v1/me").status_code == 200
+    assert api_of(fresh(user)).get("/api/v1/me").status_code == 200
     assert client.post("/accounts/login/", signing_in).url == "/submit/"
+
+
+def test_reinstating_revives_no_session_or_token(admin, user, curator):
+    api, browser, curators_api = api_of(user), browser_of(user), api_of(curator)
+    admin.act("suspend", user)
+    admin.act("reinstate", user, curator)
+    assert (browser.get("/submit/").status_code, api.get("/api/v1/me").status_code) == (302, 401)
+    assert admin.browser.get("/submit/").status_code == curators_api.get("/api/v1/me").status_code == 200
 
 
 def test_a_curator_cannot_be_suspended(admin, curator, user):

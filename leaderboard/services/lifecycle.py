@@ -3,7 +3,8 @@
 An entry is in its board's table while it is *listed*. It is *waiting* until a curator has reviewed it, and
 *declined* if they said no. Its owner may have *withdrawn* it. A curator may have *hidden* it, *merged* it
 into another, *disqualified* it from a challenge, or *retracted* it by undoing the import that added it.
-Those four are *set aside*: only a curator leads an entry out of them, and only its owner out of withdrawn.
+Those four are *set aside*: only a curator leads an entry out of them. A curator can hide a withdrawn entry,
+but only its owner can offer it again.
 """
 
 from collections import defaultdict
@@ -46,14 +47,15 @@ class Transition(Enum):
     DECLINE_EDIT =    "Edit declined",        CURATOR, {LISTED},               None,         True
     ADD =             "Added",                CURATOR, {NEW},                  LISTED,       False
     EDIT =            "Edited",               CURATOR, ANY,                    None,         True
-    HIDE =            "Hidden",               CURATOR, IN_PLAY,                HIDDEN,       True
+    HIDE =            "Hidden",               CURATOR, IN_PLAY | {WITHDRAWN},  HIDDEN,       True
     MERGE =           "Merged",               CURATOR, IN_PLAY,                MERGED,       True
     KEEP =            "Kept in a merge",      CURATOR, {LISTED},               None,         False
     RETRACT =         "Taken back",           CURATOR, IN_PLAY,                RETRACTED,    False
     DISQUALIFY =      "Disqualified",         CURATOR, IN_PLAY,                DISQUALIFIED, True
     RESTORE =         "Restored",             CURATOR, SET_ASIDE,              LISTED,       True
     REQUEUE =         "Returned to review",   CURATOR, SET_ASIDE | {DECLINED}, WAITING,      True
-    UNDO =            "Set back",             CURATOR, ANY - {WITHDRAWN},      None,         True
+    UNHIDE =          "No longer hidden",     CURATOR, {HIDDEN},               WITHDRAWN,    True
+    UNDO =            "Set back",             CURATOR, ANY,                    None,         True
 
     ENTER =           "Entered a challenge",  SITE,    {NEW, LISTED},          LISTED,       False
     LIST_FINAL =      "Listed as final",      SITE,    IN_PLAY | NOT_OFFERED,  LISTED,       True

@@ -16,6 +16,7 @@ from leaderboard.models.entries import OWNERS_TEXT, SHOWN_ANONYMOUSLY, EntryQuer
 
 from .boards import save_board
 from .deletion import obstacle_to_deleting
+from .entries.curation import states_beneath
 from .lifecycle import Transition, apply
 from .literature.duplicates import KnownResults
 from .literature.references import edit_reference
@@ -177,6 +178,7 @@ class _EntryGuard:
         touched = Entry.history.filter(action=action).values("id")
         later = Entry.history.filter(id__in=touched, action__gt=action.pk, history_user=F("owner"))
         self.revised_since = set(later.values_list("id", flat=True))
+        self.beneath = states_beneath(Entry.objects.filter(pk__in=touched))
         merged = Entry.objects.filter(state=State.MERGED, merged_into__in=touched).exclude(pk__in=touched)
         self.standing_for_others = set(merged.values_list("merged_into", flat=True))
         taken_back = Entry.objects.filter(pk__in=touched, state=State.RETRACTED)
@@ -189,7 +191,10 @@ class _EntryGuard:
         if step.transition is Transition.UPDATE_PAPERS:
             return _values(step)
         values = change.replaced(UNDOABLE[Entry])
-        if State.WITHDRAWN in (entry.state, values.get("state"), change.after.state):
+        states = {values.get("state"), change.after.state}
+        is_withdrawn = self.beneath.get(entry.pk) == State.WITHDRAWN
+        # All that curators do to a withdrawn entry is to hide it, and to take that back.
+        if (states != {State.WITHDRAWN, State.HIDDEN}) if is_withdrawn else (State.WITHDRAWN in states):
             raise Refusal("Only its owner can withdraw an entry or bring it back.")
         if change.added and not step.transition.allows(entry):
             raise Refusal("It is out of the table already.")

@@ -14,6 +14,7 @@ from leaderboard.core.projection import IS_NAMED, NAMELESS, NAMING_FIELDS, publi
 from leaderboard.models import Board, Entry
 from leaderboard.models.entries import LISTED
 from leaderboard.reports.tables.rows import SETUP_HEADINGS
+from leaderboard.services.lifecycle import Transition
 from leaderboard.services.literature.figures import figures_in_words
 from scoring.protocols import PROTOCOLS
 
@@ -130,7 +131,8 @@ def _previous(value: Any) -> Subquery:
 
 def _is_hidden() -> Q:
     """Whether a record's entry is hidden today. Older records call it withdrawn once its owner had left."""
-    states = Entry.history.filter(id=OuterRef("id")).exclude(state=State.WITHDRAWN)
+    is_unhiding = Q(transition__in=[Transition.UNHIDE.name, Transition.UNDO.name])
+    states = Entry.history.filter(~Q(state=State.WITHDRAWN) | is_unhiding, id=OuterRef("id"))
     last = Subquery(states.order_by("-history_id").values("state")[:1])
     return Q(Exact(Coalesce(last, Value("")), State.HIDDEN))
 

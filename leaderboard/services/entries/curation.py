@@ -27,15 +27,21 @@ def disqualify(chosen: EntryQuerySet, by: User, why: str) -> list[Entry]:
 
 
 def restore(chosen: EntryQuerySet, by: User, why: str) -> list[Entry]:
-    """Back to the table or, for text that was never approved, to the review queue."""
+    """Back to the table or, for text that was never approved, to the review queue. A withdrawal stands."""
     with changing_tables():
-        past = Entry.history.filter(id__in=chosen.values("pk"), state__in=[State.LISTED, State.WAITING])
-        last_state = dict(past.order_by("history_id").values_list("id", "state"))
-        entries = list(chosen.all())
-        approved = [entry for entry in entries if last_state.get(entry.pk) == State.LISTED]
+        entries, last_state = list(chosen.all()), states_beneath(chosen)
         cleared = {"verdict": "", "merged_into": None}
-        restored = apply(Transition.RESTORE, approved, by, why, **cleared)
+        restored = []
+        for transition in (Transition.RESTORE, Transition.UNHIDE):
+            came_from_there = [entry for entry in entries if last_state.get(entry.pk) == transition.target]
+            restored += apply(transition, came_from_there, by, why, **cleared)
         return restored + apply(Transition.REQUEUE, entries, by, why, **cleared)
+
+
+def states_beneath(chosen: EntryQuerySet) -> dict[int, str]:
+    """By id, each entry's state or, if a curator has set it aside, the one that it had before."""
+    past = Entry.history.filter(id__in=chosen.values("pk")).exclude(state__in=Entry.SET_ASIDE)
+    return dict(past.order_by("history_id").values_list("id", "state"))
 
 
 def merge(chosen: EntryQuerySet, by: User, why: str, kept: Entry) -> list[Entry]:

@@ -172,7 +172,10 @@ class EntryAdmin(RecordedAdmin):
 
     @admin.action(description="Restore")
     def restore(self, request: HttpRequest, chosen: Any) -> Any:
-        explanation = "What a curator took out returns to its table or, if unapproved, to the queue."
+        explanation = (
+            "What a curator took out returns to its table or, if unapproved, to the queue. What its owner "
+            "had withdrawn stays withdrawn."
+        )
         return in_bulk(request, chosen, "Restore", curation.restore, explanation)
 
     @admin.action(description="Merge duplicates")

@@ -46,7 +46,8 @@ def test_every_state_can_be_reached_and_left():
 def test_owners_and_curators_cannot_overrule_each_other():
     for each in Transition:
         assert not (each.actor == OWNER and Entry.SET_ASIDE & set(each.sources))
-        assert not (each.actor == CURATOR and each.target and State.WITHDRAWN in each.sources)
+        if each.actor == CURATOR and State.WITHDRAWN in each.sources:
+            assert each.target in (None, State.HIDDEN)
 
 
 def test_every_letter_says_what_happened():

@@ -64,6 +64,17 @@ def test_an_undo_does_not_undo_a_withdrawal(admin, user, sandbox):
     assert fresh(entry).state == "withdrawn"
 
 
+def test_undoing_an_earlier_hiding_does_not_undo_a_later_withdrawal(admin, user, reviewed):
+    entry = make_entry(user, reviewed)
+    admin.act("hide", entry)
+    hiding = last_change(entry)
+    admin.act("restore", entry)
+    owners.withdraw(entry, user)
+    admin.act("hide", entry)
+    assert "Only its owner" in admin.undo(hiding).text
+    assert fresh(entry).state == "hidden"
+
+
 def test_no_undo_brings_back_a_deleted_account(admin, user, sandbox):
     entry = make_entry(user, sandbox, authors="Ada")
     admin.edit(entry, authors="Ada Byron")

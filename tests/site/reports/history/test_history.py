@@ -1,12 +1,16 @@
 import re
 from xml.etree import ElementTree
 
+import pytest
+
 from leaderboard.core.audit import change
+from leaderboard.core.errors import Refusal
 from leaderboard.models import Board, Entry, Reference
 from leaderboard.services.account_deletion import delete_account
 from leaderboard.services.entries import owners
 from scoring.synthetic import make_benchmark
 from tests.support.crowds import make_crowd
+from tests.support.curating import fresh, last_change
 from tests.support.making import make_entry, work_off
 from tests.support.tables import set_entry
 
@@ -92,6 +96,33 @@ def test_hidden_spam_stays_out_where_an_older_record_calls_it_withdrawn(user, cu
     entry = set_entry(make_entry(user, sandbox, "Spam"), curator, "Test", state="hidden")
     set_entry(entry, None, "Its owner's account was deleted", state="withdrawn")
     assert "Spam" not in public_text(client, sandbox) + client.get(entry.get_absolute_url()).text
+
+
+def test_withdrawn_spam_can_be_hidden_and_comes_back_only_as_withdrawn(admin, user, sandbox, client):
+    entry = owners.withdraw(make_entry(user, sandbox, "Spam"), user)
+
+    def standing():
+        shown = public_text(client, sandbox) + client.get(entry.get_absolute_url()).text
+        return fresh(entry).state, "Spam" in shown
+
+    stale_tab = admin.open_action("hide", entry)
+    admin.act("hide", entry)
+    assert "Changed 0 of" in admin.act("hide", entry).text
+    assert standing() == ("hidden", False)
+    assert titles(client, sandbox)[0] == "An entry that a curator has hidden was withdrawn."
+    with pytest.raises(Refusal, match="only a curator"):
+        owners.offer_again(entry, user)
+    admin.undo(last_change(entry))
+    stale_tab()
+    assert standing() == ("withdrawn", True)
+    admin.undo(last_change(entry))
+    assert standing() == ("hidden", False)
+    admin.act("restore", entry)
+    assert standing() == ("withdrawn", True)
+    restoring = last_change(entry)
+    owners.offer_again(entry, user)
+    admin.undo(restoring)
+    assert standing() == ("listed", True)
 
 
 def test_a_restored_entry_gets_its_history_back(user, curator, sandbox, client):

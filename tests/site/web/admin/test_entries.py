@@ -90,7 +90,7 @@ def test_restoring_neither_skips_review_nor_undoes_a_withdrawal(admin, user, rev
     waiting, withdrawn = make_entry(user, reviewed), owners.withdraw(make_entry(user, reviewed), user)
     chosen = [sml, waiting, withdrawn]
     admin.act("hide", *chosen)
-    assert [fresh(entry).state for entry in chosen] == ["hidden", "hidden", "withdrawn"]
+    assert [fresh(entry).state for entry in chosen] == ["hidden"] * 3
     admin.act("restore", *chosen)
     assert [fresh(entry).state for entry in chosen] == ["listed", "waiting", "withdrawn"]
 

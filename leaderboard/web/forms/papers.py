@@ -36,7 +36,11 @@ class PaperFields(forms.Form):
     bibtex = bibtex_field("BibTeX")
     paper_title = forms.CharField(label="Title", required=False, max_length=400)
     paper_authors = forms.CharField(
-        label="Authors", required=False, max_length=4000, help_text="With “and” or a semicolon between them."
+        label="Authors",
+        required=False,
+        max_length=4000,
+        help_text="With “and” or a semicolon between them. A family name of several words goes in braces: "
+        "{García Márquez}, Gabriel José.",
     )
     paper_year = forms.IntegerField(label="Year", required=False)
     paper_venue = forms.CharField(label="Journal or conference", required=False, max_length=300)
@@ -124,8 +128,15 @@ def _as_fields(paper: Reference) -> dict[str, Any]:
     return {f"paper_{name}": value for name, value in values.items()}
 
 
-def offer_duplicate(request: HttpRequest, entry: Entry) -> None:
-    """Tell an owner that the paper they have just named may be one that the site lists already."""
-    if offers := offers_for(_papers_of(entry)):
+def remark_on_paper(request: HttpRequest, form: PaperFields, entry: Entry) -> None:
+    """Tell an owner if the paper they have just named may have other authors, or be listed here already."""
+    papers, edit = _papers_of(entry), reverse("edit_entry", args=[entry.pk])
+    try:
+        # BibTeX's stricter reading refuses what, when typed, is taken as two people.
+        author_lines(form.cleaned_data["paper_authors"] * ("paper_authors" in form.changed_data), bibtex=True)
+    except ValidationError as doubt:
+        text = 'The authors were read as {}. {} If this is wrong, <a href="{}">correct it</a>.'
+        messages.info(request, format_html(text, " and ".join(papers[0].names), doubt.message, edit))
+    if offers := offers_for(papers):
         text = 'Your paper is stored as given. If it is the same as {}, <a href="{}">cite that instead</a>.'
-        messages.info(request, format_html(text, offers[0].short, reverse("edit_entry", args=[entry.pk])))
+        messages.info(request, format_html(text, offers[0].short, edit))

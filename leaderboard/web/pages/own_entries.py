@@ -13,7 +13,7 @@ from leaderboard.models import Entry, Submission
 from leaderboard.reports.tables.page import address_in_table
 from leaderboard.services.entries import listing_quota, owners
 from leaderboard.web.forms.entries import DetailsForm, current_details
-from leaderboard.web.forms.papers import offer_duplicate
+from leaderboard.web.forms.papers import remark_on_paper
 from leaderboard.web.forms.proposals import ProposalForm, edit_form
 from leaderboard.web.forms.refusals import attempt
 from leaderboard.web.repeats import once
@@ -53,7 +53,7 @@ def publish(request: SignedInRequest, pk: UUID) -> HttpResponse:
         messages.success(request, "Added. Only you see the row until a curator approves it.")
     else:
         messages.success(request, "Added to the table.")
-    offer_duplicate(request, entry)
+    remark_on_paper(request, form, entry)
     return redirect(address_in_table(entry, request.user))
 
 
@@ -67,7 +67,7 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     waits = entry.proposed or entry.state == Entry.State.WAITING
     messages.success(request, "Saved. The new text shows once a curator approves it." if waits else "Saved.")
     if form.reference:
-        offer_duplicate(request, entry)
+        remark_on_paper(request, form, entry)
     return redirect(entry)
 
 

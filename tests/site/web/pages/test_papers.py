@@ -49,6 +49,19 @@ def test_a_paper_is_stored_as_typed_and_a_likely_duplicate_is_offered(
     assert ("cite that instead" in page) == offered
 
 
+@pytest.mark.parametrize("typed", ["Ada Byron and Alan Turing", "A. Byron, A. Turing", "Byron, Ada"])
+def test_authors_with_one_reading_get_no_remark(user, sandbox, typed):
+    assert "read as" not in publish(user, sandbox, paper_title="T", paper_authors=typed, paper_year=2020)[1]
+
+
+def test_an_owner_is_told_of_a_name_that_was_read_as_two_and_corrects_it(user, sandbox):
+    typed = "García Márquez, Gabriel José"
+    entry, page = publish(user, sandbox, paper_title="T", paper_authors=typed, paper_year=2020)
+    assert "read as García Márquez and Gabriel José" in page and "{García Márquez}" in page
+    open_form(entry)(paper_authors="{García Márquez}, Gabriel José")
+    assert paper_of(entry).authors == typed
+
+
 def test_an_owner_takes_the_offered_paper(user, sandbox):
     entry, _ = publish(
         user, sandbox, bibtex="@misc{a, author={M. Chen}, title={Fast image tagging}, year=2013}"

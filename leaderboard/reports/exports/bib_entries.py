@@ -1,7 +1,7 @@
 """References as BibTeX."""
 
 import re
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from leaderboard.models import Reference
 
@@ -38,6 +38,7 @@ def _verbatim(link: str) -> str:
 
 
 def reference_bibtex(reference: Reference) -> str:
+    host = (urlsplit(reference.url).hostname or "").removeprefix("www.")
     fields = {
         "author": " and ".join(_author(line) for line in reference.authors.splitlines() if tex(line)),
         # The inner braces keep the title's capitals.
@@ -48,9 +49,13 @@ def reference_bibtex(reference: Reference) -> str:
         "pages": "--".join(map(tex, re.split(r"\s*[-–]+\s*", reference.pages))),
         "address": tex(reference.address),
         "year": str(reference.year or ""),
-        # BibTeX sorts and labels a work without authors by this.
-        "key": "" if reference.authors else tex(reference.title),
+        # BibTeX sorts and labels a work without authors by this, and some styles print it in their place.
+        "key": "" if reference.authors else tex(host or reference.key),
         "doi": _verbatim(reference.doi),
         "url": _verbatim(reference.url),
     }
+    is_web_page = reference.kind == Reference.Kind.MISC and not (reference.authors and reference.venue)
+    if is_web_page and reference.url:
+        # Only its link leads to it. Most styles leave out a url field, and the others would print both.
+        fields["note" if reference.venue else "howpublished"] = rf"\url{{{fields.pop('url')}}}"
     return bib_entry(reference.kind, reference.key, fields)

@@ -64,9 +64,10 @@ def _reference(key: str, entry: Entry) -> Reference:
     year = re.search(r"\d{4}", first_of("year", "date"))
     preprint = first_of("eprint") if first_of("archiveprefix", "eprinttype").lower() == "arxiv" else ""
     url = first_of("url")
-    if linked := re.fullmatch(r"\\url\{.*\}", first_of("howpublished")):
-        url = url or linked[0]
-        del fields["howpublished"]
+    for name in ("howpublished", "note"):
+        if linked := re.fullmatch(r"\\url\{.*\}", first_of(name)):
+            url = url or linked[0]
+            del fields[name]
     return Reference(
         key=key,
         kind=_kind(entry.type, fields),

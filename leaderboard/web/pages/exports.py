@@ -21,6 +21,7 @@ from leaderboard.reports.charts.data import charts_of
 from leaderboard.reports.exports.across import across_sheet, board_queries, chosen_methods
 from leaderboard.reports.exports.bib_entries import reference_bibtex
 from leaderboard.reports.exports.formats import FORMATS
+from leaderboard.reports.exports.formats.bibtex import PREAMBLE
 from leaderboard.reports.exports.options import read_options
 from leaderboard.reports.exports.sheet import Sheet, board_sheet
 from leaderboard.reports.tables.query import TableQuery
@@ -84,7 +85,7 @@ def export_across(request: HttpRequest, extension: str) -> HttpResponse:
 @require_safe
 @cached_for_visitors
 def all_references(request: HttpRequest) -> HttpResponse:
-    return _attachment("annoboard", "bib", "\n".join(map(reference_bibtex, cited_publicly())))
+    return _attachment("annoboard", "bib", "\n".join([PREAMBLE, *map(reference_bibtex, cited_publicly())]))
 
 
 @require_safe

@@ -167,3 +167,19 @@ def test_exported_references_read_back_as_they_were():
     for reference in Reference.objects.all():
         [again] = parse_bibtex(reference_bibtex(reference))
         assert [getattr(again, name) for name in fields] == [getattr(reference, name) for name in fields]
+
+
+@pytest.mark.parametrize(("packages", "style"), STYLES)
+def test_a_web_page_prints_its_title_and_its_link_once(client, user, sandbox, tmp_path, packages, style):
+    pages = {
+        key: Reference(key=key, title=f"Page {key}", url=f"https://example.org/{key}_a%20b#c", **fields)
+        for key, fields in {"x": {}, "y": {"venue": "Lab"}, "z": {"authors": "Lee, A.", "year": 2020}}.items()
+    }
+    for key, page in pages.items():
+        set_entry(make_entry(user, sandbox), None, "Test", ref=change(page, None, "Test").key)
+        [again] = parse_bibtex(reference_bibtex(page))
+        assert (again.key, again.url, again.venue, again.authors) == (key, page.url, page.venue, page.authors)
+    typeset(tmp_path, r"\nocite{x,y,z}", client.get("/references.bib").text, f"booktabs{packages}", style)
+    letters = printed_letters(tmp_path)
+    for key, page in pages.items():
+        assert (letters.count(f"Page{key}"), letters.count(page.url)) == (1, 1), letters

@@ -9,7 +9,7 @@ from .benchmarks import public
 from .benchmarks.model import Benchmark, Catalog
 from .benchmarks.stored import CATEGORIES, FILE_NAMES, TEST_CATEGORIES, all_files
 from .errors import BenchmarkError
-from .protocols import protocol_for
+from .protocols import Protocol, protocol_for
 from .reading.folders import read_folder
 
 Source = str | os.PathLike[str]
@@ -35,12 +35,13 @@ def read_benchmark(source: Source, *, hidden: bool = False) -> tuple[Benchmark, 
     return replace(benchmark, hidden=hidden), notices
 
 
-def load_catalog(source: Source, protocol: str | None = None) -> Catalog:
-    """What a prediction file must fit. A board's public files are enough."""
+def load_catalog(source: Source, protocol: str | None = None) -> tuple[Catalog, Protocol]:
+    """What a prediction file must fit, and the protocol that says so. A board's public files are enough."""
     benchmark, _ = _read(source)
     if not benchmark.words:
         raise BenchmarkError("words.txt is missing.")
-    return protocol_for(benchmark, protocol).catalog(benchmark)
+    chosen = protocol_for(benchmark, protocol)
+    return chosen.catalog(benchmark), chosen
 
 
 def write_benchmark(benchmark: Benchmark, folder: Source) -> None:

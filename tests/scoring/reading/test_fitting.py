@@ -179,5 +179,5 @@ def test_the_limits_need_no_heavy_library():
     ("file", "edition"), [("cmrm.csv.gz", 0), ("cmrm-words.csv", 0), ("colour-vote.mat", 1)]
 )
 def test_each_corel5k_example_finds_its_edition(file, edition):
-    catalogs = [load_catalog(SHARED / f"benchmarks/corel5k-{name}") for name in ("eccv2002", "inria")]
+    catalogs = [load_catalog(SHARED / f"benchmarks/corel5k-{name}")[0] for name in ("eccv2002", "inria")]
     assert read_predictions(SHARED / f"examples/corel5k-{file}", *catalogs).catalog is catalogs[edition]

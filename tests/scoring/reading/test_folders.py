@@ -86,7 +86,7 @@ def test_the_public_files_make_a_catalog_but_hold_no_truth(tmp_path):
         (tmp_path / name).write_bytes(content)
     assert (tmp_path / "test.csv").read_text().split() == list(benchmark.test.names)
     assert not (tmp_path / "test-categories.csv").exists()
-    assert load_catalog(tmp_path, "categorization").columns == benchmark.categories.names
+    assert load_catalog(tmp_path, "categorization")[0].columns == benchmark.categories.names
 
 
 def test_hidden_truth_offers_no_evaluated_words():

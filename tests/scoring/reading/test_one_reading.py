@@ -39,7 +39,7 @@ from tests.support.prediction_files import (
 )
 
 INPUTS = Path(__file__).with_name("inputs")
-TINY = load_catalog(ROOT / "examples/tiny")
+TINY, _ = load_catalog(ROOT / "examples/tiny")
 TINY_SCORES = pd.read_csv(ROOT / "examples/tiny-scores.csv", index_col=0).to_numpy()
 
 

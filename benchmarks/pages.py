@@ -1,6 +1,8 @@
 """Every page, export and chart on boards of 30 and 10,000 entries, under the site's gunicorn settings.
 
-python -m benchmarks.pages [--postgresql]
+python -m benchmarks.pages [--postgresql] [WORD...]
+
+With words, it times only the pages that have one of them in their name.
 """
 
 import itertools
@@ -10,7 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -25,27 +27,38 @@ from .timing import best_time, duration, print_setting, print_table
 
 SIZES = {"small": 30, "large": 10_000}
 ROUNDS, ROUND_SECONDS = 40, 0.25
+WORDS = [word for word in sys.argv[1:] if word != "--postgresql"]
+SITE_PAGES = (
+    *("/", "/metrics/", "/references/", "/references.bib", "/how-to-submit/", "/compare/", "/across/"),
+    *("/api/v1/boards", "/api/v1/references", "/api/v1/openapi.json", "/healthz"),
+)
+CURATORS_PAGES = (
+    *("/status/", "/admin/", "/admin/review/", "/admin/changes/"),
+    *(f"/admin/leaderboard/{it}/" for it in ("entry", "submission", "reference", "board", "dataset", "user")),
+)
 _fresh = itertools.count()
 
 
 def fill(slug: str) -> dict[str, str]:
-    """Makes a board of Corel5k's size and a multi-label one, and returns their addresses by name."""
+    """Makes a board of Corel5k's size, a multi-label one and a challenge. Returns their addresses by name."""
     from django.utils import timezone
 
     from leaderboard.models import Entry
     from leaderboard.reports.exports.formats import FORMATS
     from scoring.synthetic import make_benchmark
-    from tests.support.crowds import make_crowd
+    from tests.support.crowds import make_crowd, make_ranked_crowd
     from tests.support.making import make_board
 
     benchmark = make_benchmark(images=500, words=260, train_images=4500)
     entries = make_crowd(make_board(slug, hidden=False, benchmark=benchmark), SIZES[slug])
     make_crowd(make_board(f"{slug}-wide", hidden=False, protocol_key="multilabel"), SIZES[slug])
+    make_ranked_crowd(make_board(f"{slug}-cup"), SIZES[slug])
+    make_crowd(make_board(f"{slug}-queue"), SIZES[slug] // 10, state="waiting")
     scored = [f"entry={entry.pk}" for entry in entries if entry.origin == "scored"]
     # Today's table is read from the entries, and only an earlier one from their history.
     yesterday = timezone.now() - timedelta(days=1)
     Entry.history.filter(board__slug=slug).update(history_date=yesterday)
-    board = f"/boards/{slug}"
+    board, both = f"/boards/{slug}", f"board={slug}&board=corel5k"
     return {
         "board": f"{board}/",
         "board, last page": f"{board}/?page=200",
@@ -60,12 +73,22 @@ def fill(slug: str) -> dict[str, str]:
         "history, API": f"/api/v1{board}/history",
         "feed": f"{board}/feed.atom",
         "entry": entries[0].get_absolute_url(),
+        "entry, API": f"/api/v1/entries/{entries[0].pk}",
+        "entry's detail, API": f"/api/v1/entries/{entries[0].pk}/detail",
         "compare, the picker": f"/compare/?board={slug}",
         "compare two": "/compare/?" + "&".join(scored[:2]),
         "compare five": "/compare/?" + "&".join(scored[:5]),
-        "across datasets": f"/across/?board={slug}&board=corel5k&" + "&".join(scored[:5]),
+        "compare two, API": f"/api/v1/compare?id={entries[0].pk}&id={entries[2].pk}",
+        "across datasets": f"/across/?{both}&" + "&".join(scored[:5]),
+        "challenge's rules": f"{board}-cup/rules/",
+        "challenge's ranking": f"{board}-cup/ranking/",
+        "challenge's ranking, API": f"/api/v1{board}-cup/ranking",
         **{f"export .{extension}": f"{board}.{extension}" for extension in FORMATS},
         "export .tex, five rows": f"{board}.tex?" + "&".join(scored[:5]),
+        "export .csv, multi-label": f"{board}-wide.csv",
+        "export .csv, as of a day": f"{board}.csv?as_of={yesterday.date()}",
+        "export .csv, across datasets": f"/across.csv?{both}",
+        "export .csv, challenge's ranking": f"{board}-cup/ranking.csv",
         **{
             f"chart {name}.{extension}": f"{board}/charts/{name}.{extension}"
             for name in ("by-year", "precision-recall")
@@ -88,10 +111,11 @@ def serving() -> Iterator[httpx.Client]:
 
 
 def uncached(client: httpx.Client, address: str) -> float:
-    """A parameter that the site ignores makes each address a new one."""
+    """A parameter that the site ignores makes each address a new one. A curator's pages are never cached."""
 
     def fetch() -> None:
-        client.get(f"{address}{'&' if '?' in address else '?'}fresh={next(_fresh)}").raise_for_status()
+        fresh = "" if address in CURATORS_PAGES else f"{'&' if '?' in address else '?'}fresh={next(_fresh)}"
+        client.get(address + fresh).raise_for_status()
 
     fetch()
     return best_time(fetch, budget=1.5)
@@ -114,10 +138,15 @@ def small_against_large(client: httpx.Client, name: str, addresses: list[str]) -
     return [name, duration(small), duration(large), f"{large / small:.1f}x"]
 
 
+def wanted(names: Iterable[str]) -> list[str]:
+    return [name for name in names if not WORDS or any(word in name for word in WORDS)]
+
+
 def measure(folder: Path) -> None:
     from django.db import connection
 
     from leaderboard.ops.startup import prepare
+    from tests.support.making import browser_of, make_user
 
     prepare()
     small, large = map(fill, SIZES)
@@ -135,16 +164,19 @@ def measure(folder: Path) -> None:
                 "ratio",
                 "client's use of a core",
             ],
-            (warm_against_constant(client, folder, slug) for slug in SIZES),
+            (warm_against_constant(client, folder, slug) for slug in SIZES if wanted(["warm"])),
         )
         print_table(
             "Uncached",
             ["page", *(f"{size:,} entries" for size in SIZES.values()), "ratio"],
-            (small_against_large(client, name, [small[name], large[name]]) for name in small),
+            (small_against_large(client, name, [small[name], large[name]]) for name in wanted(small)),
         )
-        others = ("/", "/metrics/", "/references/", "/references.bib", "/how-to-submit/")
-        rows = ([address, duration(uncached(client, address))] for address in others)
-        print_table("Uncached, with all these boards on the site", ["page", "time"], rows)
+        for who, pages in (("a visitor", SITE_PAGES), ("a curator", CURATORS_PAGES)):
+            if pages is CURATORS_PAGES:
+                session = browser_of(make_user(curator=True)).cookies
+                client.cookies.update({name: cookie.value for name, cookie in session.items()})
+            rows = ([address, duration(uncached(client, address))] for address in wanted(pages))
+            print_table(f"Uncached, for {who}, with all these boards on the site", ["page", "time"], rows)
 
 
 def main() -> None:

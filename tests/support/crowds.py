@@ -6,9 +6,9 @@ import uuid
 
 from simple_history.utils import bulk_create_with_history
 
-from leaderboard.core.audit import changing_tables
+from leaderboard.core.audit import change, changing_tables, recording
 from leaderboard.core.derived import derive
-from leaderboard.models import Entry, Evaluation, Reference, Submission, User
+from leaderboard.models import Entry, Evaluation, Placing, Reference, Submission, User
 
 from .making import make_result, make_user
 
@@ -55,6 +55,19 @@ def make_crowd(board, count, state="listed"):
                 entry.src, entry.printed = entry.ref, _printed(board, draw)
         derive(entries)
         return bulk_create_with_history(entries, Entry, batch_size=500, default_change_reason="Test")
+
+
+def make_ranked_crowd(board, count):
+    """Turns the board into a closed challenge, whose final entries are the scored ones of a crowd."""
+    finals = [entry for entry in make_crowd(board, count) if entry.submission]
+    with recording("Closed", None, "Test") as action:
+        Placing.objects.bulk_create(
+            Placing(board=board, entry=it, evaluation=it.evaluation, figure=it.main_figure) for it in finals
+        )
+        board.entries.filter(placing=None).update(main_figure=None)
+        change(board, None, "Test", closes=action.when, ranked=action.when)
+        entries = board.entries.all()
+        Entry.history.bulk_history_create(entries, batch_size=500, update=True, default_date=action.when)
 
 
 def _paper(key, draw):

@@ -1,3 +1,4 @@
+import gc
 import os
 from typing import Any
 
@@ -12,6 +13,9 @@ share_connections()
 _django = get_wsgi_application()
 # Django imports the views when it first needs a URL; no visitor should wait for that.
 reverse("home")
+# A long table would set the collector off again and again, each time to walk all that has been imported.
+gc.freeze()
+gc.set_threshold(10_000)
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Any:

@@ -5,8 +5,10 @@ so at the time, or if its entry is so today. The records themselves never change
 its name back to the tables that had it.
 """
 
+from collections import namedtuple
 from collections.abc import Iterable
-from types import SimpleNamespace
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
@@ -21,17 +23,21 @@ IS_NAMED = Q(anonymous=False)
 
 
 def public_entries(entries: Iterable[Any], *fields: str) -> list[Any]:
-    """Entries, or a queryset of their past records, as plain objects with their public text and `fields`."""
-    fields = ("id", "anonymous", "method", "description", *NAMING_FIELDS, *fields)
-    anonymous_today = {}
+    """Entries, or a queryset of their past records, as named tuples of their id, method and `fields`."""
+    fields = tuple(dict.fromkeys(("id", "anonymous", "method", *fields)))
+    # Tuples take a fraction of the time that models take to build.
+    make = _tuple_of(fields)._make
     if isinstance(entries, QuerySet):
-        # Plain values take a fraction of the time that models take to build.
-        values = list(entries.values(*fields))
-        if entries.model is not Entry:
-            anonymous_today = _anonymous_today({entry["id"] for entry in values})
+        found = list(map(make, entries.values_list(*fields)))
+        today = {} if entries.model is Entry else _anonymous_today({it.id for it in found})
     else:
-        values = [{name: getattr(entry, name) for name in fields} for entry in entries]
-    return [SimpleNamespace(**_masked(entry, anonymous_today.get(entry["id"]))) for entry in values]
+        found, today = list(map(make, map(attrgetter(*fields), entries))), {}
+    return [_masked(it, today.get(it.id)) if it.anonymous or it.id in today else it for it in found]
+
+
+@cache
+def _tuple_of(fields: tuple[str, ...]) -> Any:
+    return namedtuple("PublicEntry", fields)
 
 
 def _anonymous_today(ids: set[int]) -> dict[int, dict[str, Any]]:
@@ -41,14 +47,14 @@ def _anonymous_today(ids: set[int]) -> dict[int, dict[str, Any]]:
     return {record["id"]: record for record in latest.values("id", "method", "description")}
 
 
-def _masked(entry: dict[str, Any], today: dict[str, Any] | None) -> dict[str, Any]:
-    if today and not entry["anonymous"]:
-        entry["anonymous"] = True
+def _masked(entry: Any, today: dict[str, Any] | None) -> Any:
+    blanks = {"anonymous": True, **dict.fromkeys(NAMING_FIELDS, "")}
+    if today and not entry.anonymous:
         # Its owner may have given up the earlier text in order to be anonymous.
         for name, blank in (("method", NAMELESS), ("description", "")):
-            if entry[name] != today[name]:
-                entry[name] = blank
-    return entry | dict.fromkeys(NAMING_FIELDS, "") if entry["anonymous"] else entry
+            if getattr(entry, name, None) != today[name]:
+                blanks[name] = blank
+    return entry._make(map(blanks.get, entry._fields, entry))
 
 
 def public_column(name: str) -> Case | F:

@@ -120,7 +120,7 @@ class Ranking:
         records = self._records(Max).filter(state=State.DISQUALIFIED).order_by("id")
         return [
             Disqualified(entry.id, entry.method, entry.authors, entry.verdict)
-            for entry in public_entries(records, "verdict")
+            for entry in public_entries(records, "authors", "verdict")
         ]
 
     @cached_property

@@ -82,6 +82,9 @@ def _lines(placed: list[tuple[int, Any]], boards: int) -> list[list[Any]]:
     Papers often state the pre-training for one dataset alone. A row without it joins the others if they
     name just one, and on other boards.
     """
+    if len(placed) == 1:
+        [(place, row)] = placed
+        return [[None] * place + [row] + [None] * (boards - place - 1)]
     stated = {row.pretraining for _, row in placed} - {""}
     stating = {place for place, row in placed if row.pretraining}
     lines: dict[tuple[str, int], list[Any]] = {}
@@ -96,7 +99,7 @@ def _lines(placed: list[tuple[int, Any]], boards: int) -> list[list[Any]]:
 
 def listed_methods(queries: list[TableQuery]) -> list[list[int | None]]:
     """The ids of each method's entries: enough for paging, and much quicker to find than whole rows."""
-    fields = ("origin", "outside_data", "short", *SETUP)
+    fields = ("authors", "ref", "origin", "outside_data", "short", *SETUP)
     tables = [public_entries(query.entries().listed(), *fields) for query in queries]
     methods = _match(tables, lambda entry: _identity(entry, entry.ref.split()))
     return [[entry and entry.id for entry in entries] for entries in methods]

@@ -13,7 +13,7 @@ from django.utils.functional import cached_property
 from leaderboard.services.literature.figures import decimals_in
 
 from .legend import Footnote, legend, lettered_footnotes, symbols
-from .sheet import Line, Sheet
+from .sheet import Sheet
 from .text_size import height, pieces, widest_word, width, wrap
 
 # A column of a two-column article, and the text of a one-column one.
@@ -55,8 +55,7 @@ class Plan:
 
     @cached_property
     def _figure_texts(self) -> list[set[str]]:
-        columns = range(sum(len(headings) for _, headings in self.sheet.groups))
-        return [{line.cells[column].text for line in self.sheet.lines} for column in columns]
+        return [{cell.text for cell in column} for column in self.sheet.figure_columns]
 
     @cached_property
     def groups(self) -> list[tuple[list[str], list[list[str]], float]]:
@@ -84,7 +83,9 @@ class Plan:
             width(line.row.method + marks + " [00]" * len(line.row.refs))
             for line, marks in zip(self.sheet.lines, self.marks, strict=True)
         )
-        others = (max([widest_word(it.heading), *map(width, it.values)]) for it in self.sheet.text_columns)
+        others = (
+            max([widest_word(it.heading), *map(width, set(it.values))]) for it in self.sheet.text_columns
+        )
         return [max([NARROWEST_METHOD, *methods]), *others]
 
     @cached_property
@@ -133,13 +134,19 @@ class Plan:
     def _line_width(self) -> float:
         return COLUMN_WIDTH if self.fits_a_column else PAGE_WIDTH
 
-    def _height(self, line: Line, marks: str) -> int:
-        """At its tallest: on the narrowest page, with citations by author and year."""
+    def _heights(self) -> list[int]:
+        """Of each line at its tallest: on the narrowest page, with citations by author and year."""
         stretch = max(1, (self._line_width - self.fixed_width) / self.least_room)
-        texts = [" ".join([line.row.method + marks, *(paper.short for paper in line.row.refs)]), *line.texts]
-        return max(
-            height(text, least * stretch) for text, least in zip(texts, self.least_widths, strict=True)
+        short = {paper.key: paper.short for paper in self.sheet.references}
+        methods = [
+            " ".join([line.row.method + marks, *[short[paper.key] for paper in line.row.refs]])
+            for line, marks in zip(self.sheet.lines, self.marks, strict=True)
+        ]
+        columns = zip(
+            [methods, *(it.values for it in self.sheet.text_columns)], self.least_widths, strict=True
         )
+        heights = ([height(text, least * stretch) for text in texts] for texts, least in columns)
+        return list(map(max, zip(*heights, strict=True)))
 
     def floats(self) -> list[range]:
         """The lines of each float: as few floats as will do, and of much the same length."""
@@ -148,20 +155,23 @@ class Plan:
         # A caption has a larger font, and rules and skips take some four lines.
         frame = head + 4 + 1.3 * height(f"Table 1: {sheet.title}, as of a day in some year [0].", room / 1.2)
         free = max(10, PAGE_LINES - frame - height(" ".join(legend(sheet, sheet.lines)), room))
-        heights = list(map(self._height, sheet.lines, self.marks))
+        heights = self._heights()
         fewest = self._split(heights, free)
         evener = (self._split(heights, free * share / 10) for share in range(6, 10) if 1 < len(fewest) < 5)
         return next((split for split in evener if len(split) == len(fewest)), fewest)
 
     def _split(self, heights: list[int], free: float) -> list[range]:
-        starts, used, printed = [0], 0.0, set[Footnote]()
+        starts, used, printed = [0], 0.0, set[str]()
         for number, notes in enumerate(self.footnotes):
-            if used and used + heights[number] + self._room_for(set(notes.values()) - printed) > free:
-                starts, used, printed = [*starts, number], 0, set()
-            used += heights[number] + self._room_for(set(notes.values()) - printed)
-            printed.update(notes.values())
+            if used and used + heights[number] + self._room_for(notes, printed) > free:
+                starts.append(number)
+                used, printed = 0, set()
+            used += heights[number] + self._room_for(notes, printed)
+            printed.update(notes)
         return list(map(range, starts, [*starts[1:], len(heights)]))
 
-    def _room_for(self, notes: set[Footnote]) -> float:
-        texts = (" ".join(["a", note.text, *(paper.short for paper in note.papers)]) for note in notes)
-        return sum(map(width, texts)) / self._line_width
+    def _room_for(self, notes: dict[str, Footnote], printed: set[str]) -> float:
+        """The lines that those of the notes take whose letters have not been printed."""
+        new = [note for letter, note in notes.items() if letter not in printed]
+        texts = (" ".join(["a", note.text, *(paper.short for paper in note.papers)]) for note in new)
+        return sum(map(width, texts)) / self._line_width if new else 0

@@ -1,9 +1,9 @@
 """The marks and sentences that explain a sheet to people."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import count, product
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from leaderboard.core.disclosure import PART_NAMES
 from leaderboard.models import Entry, Reference
@@ -23,11 +23,11 @@ def symbols(line: Line) -> str:
 
 def legend(sheet: Sheet, lines: Sequence[Line]) -> list[str]:
     """What holds for the boards, and what the symbols in these lines mean."""
-    rows = [row for line in lines for row in line.rows]
-    derived = [replace(line.row, cells=line.cells) for line in lines if any(it.derived for it in line.cells)]
+    rows = [row for line in lines for _, row in line.results]
+    derived = derivation(sheet.protocol, lines)
     used = {
         "The benchmark is synthetic.": any(it.board.synthetic for it in sheet.boards),
-        f"{DERIVED} Derived from the reported {derivation(sheet.protocol, derived)}.": derived,
+        f"{DERIVED} Derived from the reported {derived}.": derived,
         f"{SHORT} Withholds predictions for some images, so is not ranked.": any(row.short for row in rows),
         f"{OUTSIDE_DATA} Uses outside training data.": any(row.outside_data for row in rows),
     }
@@ -36,14 +36,13 @@ def legend(sheet: Sheet, lines: Sequence[Line]) -> list[str]:
     return [*(sentence for sentence, applies in used.items() if applies), *sheet.remarks, *caveats]
 
 
-@dataclass(frozen=True)
-class Footnote:
+class Footnote(NamedTuple):
     text: str
     papers: tuple[Reference, ...] = ()
     """Cited after the text."""
 
 
-def footnotes(sheet: Sheet, line: Line) -> list[Footnote]:
+def _footnotes(sheet: Sheet, line: Line) -> list[Footnote]:
     """Where a line's figures come from, unless from the method's own paper, and the curators' notes."""
     others = tuple(paper for paper in line.sources if paper not in line.row.refs)
     notes = [Footnote("As reported in", others)] if others else []
@@ -52,7 +51,7 @@ def footnotes(sheet: Sheet, line: Line) -> list[Footnote]:
             notes.append(Footnote(scoring))
         if row.note:
             notes.append(Footnote(f"{board.title}: {row.note}" if sheet.is_across else row.note))
-    return list(dict.fromkeys(notes))
+    return notes
 
 
 def _how_scored(board: BoardRows, row: Row) -> str:
@@ -67,6 +66,6 @@ def _how_scored(board: BoardRows, row: Row) -> str:
 def lettered_footnotes(sheet: Sheet) -> list[dict[str, Footnote]]:
     """Each line's footnotes by their letter. Lines with the same footnote share its letter."""
     unused = ("".join(it) for length in count(1) for it in product(ascii_lowercase, repeat=length))
-    notes = [footnotes(sheet, line) for line in sheet.lines]
+    notes = [_footnotes(sheet, line) for line in sheet.lines]
     letters = dict(zip(dict.fromkeys(note for own in notes for note in own), unused, strict=False))
     return [{letters[note]: note for note in own} for own in notes]

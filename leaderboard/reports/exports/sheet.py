@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress, repeat
 
 from django.utils.functional import cached_property
 
@@ -32,28 +33,18 @@ class BoardRows:
         return [row for row in self.rows if row]
 
     @cached_property
-    def _has_held_back_rows(self) -> bool:
-        return any(row.part == Part.HELD_BACK for row in self.present)
-
-    def _competes(self, row: Row) -> bool:
+    def _competing(self) -> list[bool]:
         """Withholding words is no way to win, and feedback figures come from other images."""
-        return not (row.short or (row.part == Part.FEEDBACK and self._has_held_back_rows))
+        apart = Part.FEEDBACK if any(row.part == Part.HELD_BACK for row in self.present) else None
+        return [bool(row and not row.short and row.part != apart) for row in self.rows]
 
-    @cached_property
-    def _best(self) -> dict[str, float]:
-        best: dict[str, float] = {}
-        for row in filter(self._competes, self.present):
-            for cell in row.cells:
-                if cell.value is not None and cell.value > best.get(cell.metric.key, -1):
-                    best[cell.metric.key] = cell.value
-        return best
-
-    def cells(self, row: Row | None, metrics: list[Metric]) -> list[Cell]:
-        """The best are those among the exported rows, which are all that a reader of the export sees."""
-        if not row:
-            return [Cell(metric, None, metric.format(None)) for metric in metrics]
-        cells, best = (row.cell(metric.key) for metric in metrics), self._best if self._competes(row) else {}
-        return [replace(it, best=True) if it.value == best.get(it.metric.key, -1) else it for it in cells]
+    def column(self, metric: Metric) -> list[Cell]:
+        """A cell for each line. The best is the best of these, which are all that a reader sees."""
+        place, missing = self.board.protocol.metrics.index(metric), Cell(metric, None, metric.format(None))
+        cells = [row.cells[place] if row else missing for row in self.rows]
+        best = max((it.value for it in compress(cells, self._competing) if it.value is not None), default=-1)
+        pairs = zip(cells, self._competing, strict=True)
+        return [replace(it, best=True) if competes and it.value == best else it for it, competes in pairs]
 
 
 @dataclass(frozen=True)
@@ -64,13 +55,15 @@ class TextColumn:
     """One for each line of the sheet."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Line:
+    row: Row
+    """The first row, whose name and papers the others share."""
     results: list[tuple[BoardRows, Row]]
     """The method's rows, on the boards where it has one."""
-    texts: list[str]
+    texts: Sequence[str]
     """A value for each of the sheet's text columns."""
-    cells: list[Cell]
+    cells: Sequence[Cell]
     """Each board's metrics, one board after the other."""
 
     @property
@@ -78,13 +71,8 @@ class Line:
         return [row for _, row in self.results]
 
     @property
-    def row(self) -> Row:
-        """The first row, whose name and papers the others share."""
-        return self.results[0][1]
-
-    @property
     def sources(self) -> list[Reference]:
-        return list(dict.fromkeys(paper for row in self.rows for paper in row.srcs))
+        return list({paper.key: paper for _, row in self.results for paper in row.srcs}.values())
 
 
 @dataclass(frozen=True)
@@ -113,14 +101,20 @@ class Sheet:
 
     @cached_property
     def _results(self) -> list[list[tuple[BoardRows, Row]]]:
-        return [
-            [(board, row) for board, row in zip(self.boards, rows, strict=True) if row]
-            for rows in zip(*(board.rows for board in self.boards), strict=True)
-        ]
+        results: list[list[tuple[BoardRows, Row]]] = [[] for _ in self.boards[0].rows]
+        for board in self.boards:
+            for own, row in zip(results, board.rows, strict=True):
+                if row:
+                    own.append((board, row))
+        return results
 
     @cached_property
     def rows(self) -> list[Row]:
         return [row for results in self._results for _, row in results]
+
+    @cached_property
+    def first_rows(self) -> list[Row]:
+        return [results[0][1] for results in self._results]
 
     @cached_property
     def references(self) -> list[Reference]:
@@ -158,19 +152,17 @@ class Sheet:
         return [(title, [it.heading for it in alike]) for title, alike in group_metrics(metrics)]
 
     @cached_property
+    def figure_columns(self) -> list[list[Cell]]:
+        """Each board's metrics, one board after the other, with a cell for each line."""
+        columns = [board.column(metric) for board, metrics in self.board_metrics for metric in metrics]
+        return [list(map(self.options.rescaled, it)) for it in columns] if self.options.scale else columns
+
+    @cached_property
     def lines(self) -> list[Line]:
-        return [
-            Line(
-                results,
-                [column.values[number] for column in self.text_columns],
-                [
-                    self.options.rescaled(cell)
-                    for board, metrics in self.board_metrics
-                    for cell in board.cells(board.rows[number], metrics)
-                ],
-            )
-            for number, results in enumerate(self._results)
-        ]
+        texts, cells = [it.values for it in self.text_columns], self.figure_columns
+        # With no columns, zip would give no lines.
+        parts = (zip(*columns, strict=True) if columns else repeat(()) for columns in (texts, cells))
+        return list(map(Line, self.first_rows, self._results, *parts))
 
     def with_every_column(self) -> "Sheet":
         """For programs, which expect the same columns whatever the rows fill, unless they chose some."""
@@ -180,6 +172,8 @@ class Sheet:
 
 def _setup(results: list[tuple[BoardRows, Row]], key: str) -> str:
     """What one board's row states is not claimed for another's."""
+    if len(results) == 1:
+        return getattr(results[0][1], key)
     texts = dict.fromkeys(getattr(row, key) for _, row in results)
     return " / ".join(text or "not stated" for text in texts) if any(texts) else ""
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from anyascii import anyascii
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
@@ -35,9 +36,12 @@ def _spell_out(match: re.Match[str]) -> str:
 
 def latin(text: str) -> str:
     """On one line, with other scripts and emoji spelt out, since pdfLaTeX has no fonts for them."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     spelt = re.sub(r"[^\s -~]", _spell_out, unicodedata.normalize("NFC", text))
     return re.sub(r"[\0-\x1f\x7f]", "", " ".join(spelt.split()))
 
 
+@lru_cache(maxsize=4096)
 def tex(text: str) -> str:
     return re.sub(r"-(?=-)", "-{}", latin(text).translate(_ESCAPES))

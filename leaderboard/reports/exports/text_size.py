@@ -1,6 +1,6 @@
 """Estimates of the room that text takes in Computer Modern, the widest of the usual fonts, in em."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from string import ascii_uppercase, digits
 
 from .tex import latin
@@ -21,7 +21,12 @@ WIDTHS = {
 
 @lru_cache(maxsize=4096)
 def width(text: str) -> float:
-    return sum(WIDTHS.get(letter, 0.76 if letter.isupper() else USUAL) for letter in latin(text))
+    return sum(map(_letter_width, latin(text)))
+
+
+@cache
+def _letter_width(letter: str) -> float:
+    return WIDTHS.get(letter, 0.76 if letter.isupper() else USUAL)
 
 
 def widest_word(text: str) -> float:
@@ -50,6 +55,7 @@ def wrap(text: str, room: float) -> list[str]:
     return lines
 
 
+@lru_cache(maxsize=4096)
 def height(text: str, room: float) -> int:
     """In lines, where a word that is too wide is broken."""
     return sum(1 + int(width(line) / (room + 1e-9)) for line in wrap(text, room)) or 1

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, time
 from typing import Any
 
 from django import forms
-from django.db.models import Count, F, FloatField, Max, Q, Value, Window
+from django.db import connection
+from django.db.models import Count, F, FloatField, Func, Max, Q, Value, Window
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Lower, NullIf, RowNumber
 from django.utils import timezone
@@ -220,4 +221,6 @@ def _best_of_each_submitter(entries: EntryQuerySet) -> EntryQuerySet:
 
 
 def _figure(key: str) -> Cast:
-    return Cast(KT(f"figures__{key}"), FloatField())
+    # On SQLite, Django's own transform reads the JSON twice, to tell true and null from numbers.
+    direct = Func("figures", Value(f"$.{key}"), function="JSON_EXTRACT", output_field=FloatField())
+    return Cast(direct if connection.vendor == "sqlite" else KT(f"figures__{key}"), FloatField())

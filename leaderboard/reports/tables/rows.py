@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.urls import reverse
@@ -19,15 +20,15 @@ from .snapshot import PRESENT, Snapshot
 
 # The fields that say how a method was set up, with their headings.
 SETUP_HEADINGS = dict(zip(SETUP, ("Features or backbone", "Input size", "Pre-training"), strict=True))
-# What a row takes over from its public entry unchanged, and what else it needs of it.
-COPIED = (
-    *("id", "method", "origin", "anonymous", "authors", "code_url", "description", "note"),
-    *("outside_data", "year", "attempts", "short", *SETUP),
+# What a row needs of its public entry.
+NEEDED = (
+    *("origin", "authors", "ref", "src", "code_url", "description", "note", "outside_data", "year", *SETUP),
+    *("attempts", "short", "board_id", "edition_id", "state", "part", "main_figure", "figures", "printed"),
 )
-NEEDED = ("board_id", "edition_id", "state", "part", "main_figure", "figures", "printed")
 
 
-@dataclass(frozen=True)
+# Cells and rows never change, but a frozen dataclass takes several times as long to make.
+@dataclass(slots=True)
 class Cell:
     metric: Metric
     value: float | None
@@ -41,12 +42,13 @@ class Cell:
         return decimals_in(self.text)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Row:
     id: int
     method: str
     origin: str
     cells: list[Cell]
+    """One for each of its protocol's metrics, in their order."""
     rank: int | None = None
     """Its place among its rivals by the main metric. None if unlisted, short or without that figure."""
     waiting: bool = False
@@ -70,7 +72,7 @@ class Row:
 
     @property
     def url(self) -> str:
-        return reverse("entry", args=[self.id])
+        return _entry_address().format(self.id)
 
     @property
     def metrics(self) -> dict[str, float | None]:
@@ -83,6 +85,12 @@ class Row:
 
     def cell(self, key: str) -> Cell:
         return next(cell for cell in self.cells if cell.metric.key == key)
+
+
+@cache
+def _entry_address() -> str:
+    """With braces for the id. Reversing it for each row would slow a long export down."""
+    return "{}".join(reverse("entry", args=[0]).rsplit("0", 1))
 
 
 def result_cells(protocol: Protocol, evaluation: Evaluation) -> list[Cell]:
@@ -102,41 +110,44 @@ def rows_for(
 
     Each is ranked among the `rivals` on its board, which are by default all the entries there.
     """
-    entries = public_entries(entries, *COPIED, *NEEDED)
+    entries = public_entries(entries, *NEEDED)
     references = snapshot.references(cited_keys(entries))
     ranks = _ranks(entries, snapshot.entries() if rivals is None else rivals)
     editions = snapshot.editions()
     hidden_then = _hidden(editions)
     hidden_now = _hidden(PRESENT.editions()) if snapshot.moment else hidden_then
 
+    @cache
     def cited(keys: str) -> list[Reference]:
         return list(dict.fromkeys(references[key] for key in keys.split() if key in references))
 
-    def cell(entry: Any, metric: Metric) -> Cell:
-        value, printed = entry.figures.get(metric.key), entry.printed.get(metric.key)
-        if value is None:
-            return Cell(metric, None, metric.format(None))
-        derived = entry.origin == Entry.Origin.REPORTED and not printed
-        if derived:
-            text = _derived_text(metric, value, entry.printed)
-        else:
-            text = printed or _text(metric, value, entry.edition_id in hidden_then)
-        is_best = _is_best(entry, value, best[metric.key] if best else None)
-        # Once truth is hidden, a table from its public days gives no more digits than it printed.
-        released = round(value, HIDDEN_DECIMALS) if entry.edition_id in hidden_now else value
-        return Cell(metric, released, text, derived, is_best)
-
     return [
         Row(
-            **{name: getattr(entry, name) for name in COPIED},
+            id=entry.id,
+            method=entry.method,
+            origin=entry.origin,
+            cells=_cells(
+                entry, protocol, best, entry.edition_id in hidden_then, entry.edition_id in hidden_now
+            ),
             rank=ranks.get(entry.id),
-            # Papers report on the whole test set, as did all rows before there were parts.
-            part=entry.part or (Part.WHOLE if entry.figures else ""),
             waiting=entry.state == Entry.State.WAITING,
+            anonymous=entry.anonymous,
+            authors=entry.authors,
             refs=cited(entry.ref),
             srcs=cited(entry.src),
+            code_url=entry.code_url,
+            description=entry.description,
+            note=entry.note,
+            outside_data=entry.outside_data,
+            features=entry.features,
+            input_size=entry.input_size,
+            pretraining=entry.pretraining,
+            year=entry.year,
             edition=editions[entry.edition_id].name if entry.edition_id in editions else "",
-            cells=[cell(entry, metric) for metric in protocol.metrics],
+            # Papers report on the whole test set, as did all rows before there were parts.
+            part=entry.part or (Part.WHOLE if entry.figures else ""),
+            attempts=entry.attempts,
+            short=entry.short,
         )
         for entry in entries
     ]
@@ -152,7 +163,7 @@ def rows_by_id(entries: Iterable[Entry]) -> dict[int, Row]:
 
 def references_of(rows: Iterable[Row]) -> list[Reference]:
     """In the order in which the rows first cite them, which is how a page numbers them."""
-    return list(dict.fromkeys(reference for row in rows for reference in [*row.refs, *row.srcs]))
+    return list({paper.key: paper for row in rows for paper in [*row.refs, *row.srcs]}.values())
 
 
 def _ranks(entries: Sequence[Any], rivals: EntryQuerySet) -> dict[int, int]:
@@ -171,10 +182,29 @@ def _hidden(editions: Mapping[int, Any]) -> set[int]:
     return {pk for pk, edition in editions.items() if edition.truth and edition.truth.hidden}
 
 
-def _is_best(entry: Any, value: float, best: float | None) -> bool:
-    is_rival = entry.state == Entry.State.LISTED and not entry.short
+def _cells(
+    entry: Any, protocol: Protocol, best: Mapping[str, float | None] | None, was_hidden: bool, is_hidden: bool
+) -> list[Cell]:
+    figures, printed, is_reported = entry.figures, entry.printed, entry.origin == Entry.Origin.REPORTED
+    to_match = best if best and entry.state == Entry.State.LISTED and not entry.short else None
+    cells = []
+    for metric in protocol.metrics:
+        if (value := figures.get(metric.key)) is None:
+            cells.append(Cell(metric, None, metric.format(None)))
+            continue
+        text = printed.get(metric.key)
+        if derived := is_reported and not text:
+            text = _derived_text(metric, value, printed)
+        is_best = to_match is not None and _is_best(value, to_match[metric.key])
+        # Once truth is hidden, a table from its public days gives no more digits than it printed.
+        released = round(value, HIDDEN_DECIMALS) if is_hidden else value
+        cells.append(Cell(metric, released, text or _text(metric, value, was_hidden), derived, is_best))
+    return cells
+
+
+def _is_best(value: float, best: float | None) -> bool:
     # The database parses JSON numbers with its own rounding.
-    return is_rival and best is not None and math.isclose(value, best, rel_tol=1e-14)
+    return best is not None and math.isclose(value, best, rel_tol=1e-14)
 
 
 def _text(metric: Metric, value: float | None, hidden: bool) -> str:

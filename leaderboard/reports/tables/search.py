@@ -1,6 +1,7 @@
 """Searching a table by method, submitter and set-up, and by its papers as people cite them."""
 
 import re
+from operator import attrgetter
 from typing import Any
 
 from anyascii import anyascii
@@ -17,6 +18,7 @@ WORD = re.compile(r'[^\s.,;:()\[\]"]+(?:\.[^\s.,;:()\[\]"]+)*')
 LINKING_WORDS = {"and", "&", "et", "al", "at"}
 # People know a venue by its initials, such as CVPR, which leave out “IEEE” and the small words.
 INITIAL = re.compile(r"\b[A-Z](?=[a-z])")
+_setup = attrgetter(*SETUP)
 
 
 def matching_ids(entries: EntryQuerySet, search: str, snapshot: Snapshot) -> list[int]:
@@ -24,10 +26,13 @@ def matching_ids(entries: EntryQuerySet, search: str, snapshot: Snapshot) -> lis
     words = set(WORD.findall(_plain(search)))
     words = words - LINKING_WORDS or words
     # The databases cannot ignore accents without an extension, so the text is searched here.
-    found = public_entries(entries, "year", *SETUP)
+    found = public_entries(entries, "description", "authors", "ref", "src", "year", *SETUP)
     papers = {key: _paper_text(paper) for key, paper in snapshot.references(cited_keys(found)).items()}
-    texts = ((entry.id, _entry_text(entry, papers)) for entry in found)
-    return [pk for pk, text in texts if all(word in text for word in words)]
+    texts = {entry.id: _entry_text(entry, papers) for entry in found}
+    for word in words:
+        texts = {pk: text for pk, text in texts.items() if word in text}
+    # The database takes a sorted list in faster.
+    return sorted(texts)
 
 
 def _plain(text: str) -> str:
@@ -40,7 +45,5 @@ def _paper_text(paper: Reference) -> str:
 
 
 def _entry_text(entry: Any, papers: dict[str, str]) -> str:
-    own = [entry.method, entry.description, entry.authors, str(entry.year or "")]
-    setup = [getattr(entry, name) for name in SETUP]
-    cited = [papers.get(key, "") for key in cited_keys([entry])]
-    return " ".join([_plain(" ".join(own + setup)), *cited])
+    own = f"{entry.method} {entry.description} {entry.authors} {entry.year or ''} {' '.join(_setup(entry))}"
+    return " ".join([_plain(own), *(papers.get(key, "") for key in cited_keys([entry]))])

@@ -23,7 +23,7 @@ Id = int | UUID
 MOST_IDS = 900
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class PrivateRow(Row):
     """A result as its owner sees it, in the shape of a table row. Its `id` is 0."""
 

@@ -54,7 +54,7 @@ def accepts_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
 def sheet_response(sheet: Sheet, extension: str) -> HttpResponse:
     if extension not in FORMATS:
         raise Http404
-    # Writing a long table takes a second, and needs no query.
+    # Writing a long table takes a while, and needs no query.
     give_back_connection()
     return _attachment(sheet.name, extension, FORMATS[extension].write(sheet))
 

@@ -1,6 +1,7 @@
 """Everything in the table, for programs."""
 
 import json
+from operator import attrgetter
 
 from leaderboard.models.entries import SETUP
 from leaderboard.reports.exports.sheet import Line, Sheet
@@ -12,6 +13,7 @@ DETAILS = (
     *("rank", "part", *SETUP),
 )
 PAPER = ("title", "venue", "year", "volume", "number", "pages", "doi", "url")
+_details = attrgetter(*DETAILS)
 
 
 def write(sheet: Sheet) -> str:
@@ -26,15 +28,15 @@ def write(sheet: Sheet) -> str:
             for paper in sheet.references
         },
     }
-    return json.dumps(document, ensure_ascii=False) + "\n"
+    return json.dumps(document, ensure_ascii=False, check_circular=False) + "\n"
 
 
 def _one_board(sheet: Sheet) -> dict[str, object]:
     [board] = sheet.boards
-    entries = [
-        _entry(row) | {column.key: column.values[number] for column in sheet.extra_columns}
-        for number, row in enumerate(sheet.rows)
-    ]
+    entries = list(map(_entry, board.present))
+    for column in sheet.extra_columns:
+        for entry, value in zip(entries, column.values, strict=True):
+            entry[column.key] = value
     return {"board": board.board.slug, "title": board.title, "entries": entries}
 
 
@@ -50,7 +52,7 @@ def _across(sheet: Sheet) -> dict[str, object]:
 def _entry(row: Row) -> dict[str, object]:
     return {
         "id": row.id or None,
-        **{name: getattr(row, name) for name in DETAILS},
+        **dict(zip(DETAILS, _details(row), strict=True)),
         "url": public_address(row),
         "listed": is_listed(row),
         "fewer_than_five": row.short,

@@ -1,6 +1,8 @@
 """A booktabs table, to be used with the matching .bib."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress, count
 from urllib.parse import parse_qsl, urlsplit
 
 from leaderboard.models import Reference
@@ -30,15 +32,16 @@ def write(sheet: Sheet) -> str:
         f"% {sheet.citation.url}",
         rf"% Needs \usepackage{{{packages}}} and the references in {sheet.name}.bib.",
     ]
+    head, body = _head(plan), _rows(plan)
     for number, rows in enumerate(plan.floats(), 1):
-        lines += _float(plan, rows) + [r"\clearpage"] * (number % FLOATS_AT_ONCE == 0)
+        tabular = head + body[rows.start : rows.stop]
+        lines += _float(plan, rows, tabular) + [r"\clearpage"] * (number % FLOATS_AT_ONCE == 0)
     return "\n".join([*lines, ""])
 
 
-def _float(plan: Plan, rows: range) -> list[str]:
+def _float(plan: Plan, rows: range, tabular: list[str]) -> list[str]:
     sheet, environment = plan.sheet, "table" if plan.fits_a_column else "table*"
     columns = "l" * len(plan.wraps) + "r" * len(plan.decimals)
-    table = [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", *_head(plan), *(_row(plan, it) for it in rows)]
     rest, least = rf"\linewidth-{plan.fixed_width:.1f}em", f"{plan.least_room:.1f}em"
     room = rf"\ifdim\dimexpr{rest}<{least} {least}\else{rest}\fi" if plan.needs_scaling else rest
     notes = {letter: note for number in rows for letter, note in plan.footnotes[number].items()}
@@ -51,7 +54,8 @@ def _float(plan: Plan, rows: range) -> list[str]:
         rf"\def\room{{\dimexpr{room}\relax}}",
         WRAP,
         *([SHRINK] if plan.needs_scaling else []),
-        *table,
+        rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
+        *tabular,
         r"\bottomrule",
         r"\end{tabular}" + "}" * plan.needs_scaling,
         r"\par\smallskip\raggedright",
@@ -95,32 +99,40 @@ def _stacked(lines: list[str], align: str) -> str:
     return rf"\begin{{tabular}}[b]{{@{{}}{align}@{{}}}}{text}\end{{tabular}}" if len(lines) > 1 else text
 
 
-def _row(plan: Plan, number: int) -> str:
-    line = plan.sheet.lines[number]
-    texts = list(map(_breakable, [line.row.method, *line.texts], plan.least_widths))
-    texts[0] += _superscript(plan.marks[number]) + _cite(line.row.refs)
-    cells = [
-        rf"\wrap{{{least / plan.least_room:.3f}}}{{{text}}}" if wraps and text else text
-        for text, least, wraps in zip(texts, plan.least_widths, plan.wraps, strict=True)
+def _rows(plan: Plan) -> list[str]:
+    """Made a column at a time, which has the same room and decimals all the way down."""
+    sheet, columns = plan.sheet, []
+    texts = [[line.row.method for line in sheet.lines], *(column.values for column in sheet.text_columns)]
+    for values, least in zip(texts, plan.least_widths, strict=True):
+        columns.append([_breakable(text, least) for text in values])
+    columns[0] = [
+        name + _superscript(marks) + _cite(line.row.refs)
+        for name, marks, line in zip(columns[0], plan.marks, sheet.lines, strict=True)
     ]
-    return _line([*cells, *map(_figure, line.cells, plan.decimals)])
+    for place in compress(count(), plan.wraps):
+        wrap = rf"\wrap{{{plan.least_widths[place] / plan.least_room:.3f}}}"
+        columns[place] = [text and f"{wrap}{{{text}}}" for text in columns[place]]
+    for cells, decimals in zip(sheet.figure_columns, plan.decimals, strict=True):
+        columns.append([_figure(cell, decimals) for cell in cells])
+    return list(map(_line, zip(*columns, strict=True)))
 
 
+@lru_cache(maxsize=4096)
 def _breakable(text: str, room: float = LONGEST_WORD_IN_PROSE) -> str:
     """Escaped, with places to break, as a last resort, inside any word that is wider than the room."""
-    words = (text_size.pieces(word, room) for word in latin(text).split())
-    return " ".join(r"\penalty1000{}".join(map(tex, pieces)) for pieces in words)
+    words = latin(text).split()
+    return " ".join([r"\penalty1000{}".join(map(tex, text_size.pieces(word, room))) for word in words])
 
 
 def _figure(cell: Cell, decimals: int) -> str:
     if cell.value is None:
         return "--"
-    missing = "." * (decimals > cell.decimals == 0) + "0" * (decimals - cell.decimals)
-    return (
-        (rf"\textbf{{{cell.text}}}" if cell.best else cell.text)
-        + (r"\rlap{$^\dagger$}" if cell.derived else "")
-        + (rf"\phantom{{{missing}}}" if missing else "")
-    )
+    text = rf"\textbf{{{cell.text}}}" if cell.best else cell.text
+    if cell.derived:
+        text += r"\rlap{$^\dagger$}"
+    if (own := cell.decimals) < decimals:
+        text += rf"\phantom{{{'.' * (own == 0)}{'0' * (decimals - own)}}}"
+    return text
 
 
 def _footnote(letter: str, note: Footnote) -> str:
@@ -135,5 +147,5 @@ def _cite(papers: Sequence[Reference]) -> str:
     return rf"~\cite{{{','.join(paper.key for paper in papers)}}}" if papers else ""
 
 
-def _line(cells: list[str]) -> str:
+def _line(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"

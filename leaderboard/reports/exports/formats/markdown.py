@@ -1,6 +1,7 @@
 """A pipe table, as GitHub renders it."""
 
 import re
+from functools import lru_cache
 
 from leaderboard.core.disclosure import PART_NAMES, part_explained
 from leaderboard.models import Entry
@@ -17,6 +18,7 @@ ORIGINS: dict[str, str] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 

@@ -3,6 +3,7 @@
 Only a curator's verdict does: a disqualified or hidden entry leaves, and those behind it move up.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -18,14 +19,13 @@ from django.utils.text import get_text_list
 from leaderboard.core.errors import Refusal
 from leaderboard.core.projection import public_entries
 from leaderboard.core.times import as_of_text, time_in_words
-from leaderboard.models import Board, Entry, Placing, Submission
+from leaderboard.models import Board, Entry, Evaluation, Placing, Submission
 from leaderboard.services.lifecycle import Transition
 from scoring.protocols import Metric
 
 from .exports.citation import Citation
 from .exports.options import Options
 from .exports.sheet import BoardRows, Sheet, TextColumn
-from .tables.columns import filled_metrics
 from .tables.query import TableQuery
 from .tables.rows import Row, result_cells, rows_for
 from .tables.snapshot import Snapshot
@@ -89,31 +89,57 @@ class Ranking:
         return Entry.history.filter(history_id__in=picked)
 
     @cached_property
-    def _frozen(self) -> Any:
+    def _frozen(self) -> dict[int, Any]:
+        """The records that it shows, by their entries' ids, with too little for a row."""
         removed = self._records(Max).filter(state__in=Entry.SET_ASIDE)
         # Closing may first have to bring the running table up to date.
         final = Q(state=State.LISTED) & ~Q(transition=Transition.ENTER.name)
-        return self._records(Min, final).exclude(id__in=removed.values("id"))
+        records = self._records(Min, final).exclude(id__in=removed.values("id")).order_by()
+        fields = ("history_id", "evaluation_id", "submission_id", "figures")
+        return {it.id: it for it in public_entries(records, *fields)}
 
     @cached_property
-    def places(self) -> list[Place]:
-        rows = {row.id: row for row in rows_for(self._frozen, self.board.protocol, snapshot=self.closing)}
-        placings = [placing for placing in self.board.placings.all() if placing.entry_id in rows]
-        fed_back = [placing for placing in placings if placing.feedback_figure is not None]
-        fed_back.sort(key=lambda placing: (-(placing.feedback_figure or 0), placing.entry_id))
-        feedback_ranks = {placing.entry_id: rank for rank, placing in enumerate(fed_back, 1)}
-        tests = placings[0].tests if placings else {}
-        shown = dict(self._frozen.values_list("id", "evaluation_id"))
+    def _placings(self) -> list[Any]:
+        fields = ("entry_id", "evaluation_id", "figure", "feedback_figure")
+        placings = self.board.placings.values_list(*fields, named=True)
+        return [placing for placing in placings if placing.entry_id in self._frozen]
 
-        def place(rank: int, placing: Placing) -> Place:
-            row = replace(rows[placing.entry_id], rank=None if placing.figure is None else rank)
+    @cached_property
+    def _feedback_ranks(self) -> dict[int, int]:
+        fed_back = [placing for placing in self._placings if placing.feedback_figure is not None]
+        fed_back.sort(key=lambda placing: (-placing.feedback_figure, placing.entry_id))
+        return {placing.entry_id: rank for rank, placing in enumerate(fed_back, 1)}
+
+    @property
+    def numbers(self) -> range:
+        """Of its places, from 1."""
+        return range(1, len(self._placings) + 1)
+
+    def places(self, numbers: Iterable[int]) -> list[Place]:
+        """Only those with these numbers, since rows are slow to make by the thousand."""
+        if not (placings := {number: self._placings[number - 1] for number in numbers}):
+            return []
+        ids = [self._frozen[placing.entry_id].history_id for placing in placings.values()]
+        records, nobody = Entry.history.filter(pk__in=ids), Entry.objects.none()
+        found = rows_for(records, self.board.protocol, snapshot=self.closing, rivals=nobody)
+        rows = {row.id: row for row in found}
+        tests = self.board.placings.get(entry=self._placings[0].entry_id).tests
+
+        def place(number: int, placing: Any) -> Place:
+            row = replace(rows[placing.entry_id], rank=None if placing.figure is None else number)
             # An entry that was set aside at closing may have been restored under another truth.
-            if shown[row.id] != placing.evaluation_id and (final := placing.evaluation):
+            if placing.evaluation_id not in (None, self._frozen[row.id].evaluation_id):
+                final = Evaluation.objects.get(pk=placing.evaluation_id)
                 row = replace(row, cells=result_cells(self.board.protocol, final), part=final.part)
-            told_apart = tests.get(str(row.id)) if rank <= Placing.LEADERS else None
-            return Place(row, feedback_ranks.get(row.id), None if told_apart is None else not told_apart)
+            told_apart = tests.get(str(row.id)) if number <= Placing.LEADERS else None
+            tied = None if told_apart is None else not told_apart
+            return Place(row, self._feedback_ranks.get(row.id), tied)
 
-        return [place(rank, placing) for rank, placing in enumerate(placings, 1)]
+        return [place(*numbered) for numbered in placings.items()]
+
+    @cached_property
+    def first_places(self) -> list[Place]:
+        return self.places(self.numbers[: Placing.LEADERS])
 
     @cached_property
     def disqualified(self) -> list[Disqualified]:
@@ -123,15 +149,11 @@ class Ranking:
             for entry in public_entries(records, "authors", "verdict")
         ]
 
-    @cached_property
-    def rows(self) -> list[Row]:
-        return [place.row for place in self.places]
-
     @property
     def metrics(self) -> list[Metric]:
-        """The ranking metric, and then the others with which its protocol's tables lead."""
-        filled = filled_metrics(self.board.protocol, self.rows)
-        return [self.metric, *(metric for metric in filled if metric.leading and metric != self.metric)]
+        """The ranking metric, and then the other leading ones that some row fills."""
+        filled = {key for record in self._frozen.values() for key in record.figures} - {self.metric.key}
+        return [self.metric, *(it for it in self.board.protocol.metrics if it.leading and it.key in filled)]
 
     @property
     def how_ranked(self) -> str:
@@ -144,20 +166,20 @@ class Ranking:
     @property
     def leaders(self) -> str:
         """What the paired test says of the first places; empty if nothing was tested."""
-        tested = [place for place in self.places if place.tied_with_leader is not None]
+        tested = [place for place in self.first_places if place.tied_with_leader is not None]
         if not tested:
             return ""
-        leader = self._name(self.rows[0])
+        leader = self._name(self.first_places[0].row)
         if not (tied := [self._name(place.row) for place in tested if place.tied_with_leader]):
             rivals = "the next entry" if len(tested) == 1 else f"each of the next {len(tested)} entries"
             return f"The paired test tells {leader} from {rivals}, at the 5% level."
         names = get_text_list([*tied], "or")
-        rest = f" Only {len(tested)} entries were tested." if len(tested) < len(self.places) - 1 else ""
+        rest = f" Only {len(tested)} entries were tested." if len(tested) < len(self.numbers) - 1 else ""
         return f"The paired test cannot tell {leader} from {names}, at the 5% level.{rest}"
 
     def _name(self, row: Row) -> str:
         """Participants often give their methods the same name."""
-        is_shared = sum(other.method == row.method for other in self.rows) > 1
+        is_shared = sum(other.method == row.method for other in self._frozen.values()) > 1
         return f"{row.method} (#{row.rank})" if is_shared else row.method
 
     @property
@@ -172,17 +194,19 @@ class Ranking:
 
     def sheet(self, options: Options, *, contacts: bool = False) -> Sheet:
         """For the exports. `contacts` adds each final upload's time and its owner's address, for curators."""
+        places = self.places(self.numbers)
+        rows = [place.row for place in places]
         columns = [
-            TextColumn("participant", "Participant", [row.authors for row in self.rows]),
-            TextColumn("rank", "Rank", [str(row.rank or "") for row in self.rows]),
-            TextColumn("feedback_rank", "Feedback rank", [str(it.feedback_rank or "") for it in self.places]),
+            TextColumn("participant", "Participant", [row.authors for row in rows]),
+            TextColumn("rank", "Rank", [str(row.rank or "") for row in rows]),
+            TextColumn("feedback_rank", "Feedback rank", [str(it.feedback_rank or "") for it in places]),
             *(self._contacts() if contacts else []),
         ]
         verdicts = (f"Disqualified: {entry.method}. {entry.reason}" for entry in self.disqualified)
         return Sheet(
             self.citation.name,
             self.title,
-            [BoardRows(self.board, self.board.title, self.rows)],
+            [BoardRows(self.board, self.board.title, rows)],
             self.citation,
             options,
             extra_columns=[column for column in columns if any(column.values)],
@@ -190,9 +214,9 @@ class Ranking:
         )
 
     def _contacts(self) -> list[TextColumn]:
-        ids = dict(self._frozen.values_list("id", "submission_id"))
-        stored = Submission.objects.select_related("owner").in_bulk(ids.values())
-        finals = [stored.get(ids[row.id]) for row in self.rows]
+        ids = [self._frozen[placing.entry_id].submission_id for placing in self._placings]
+        stored = Submission.objects.select_related("owner").in_bulk(ids)
+        finals = [stored.get(pk) for pk in ids]
         return [
             TextColumn("uploaded", "Uploaded", [as_of_text(it.created) if it else "" for it in finals]),
             TextColumn("email", "Email", [it.owner.email if it and it.owner else "" for it in finals]),

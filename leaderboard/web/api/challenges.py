@@ -133,12 +133,12 @@ def drop_final(request: SignedInRequest, id: UUID) -> Any:
 def get_ranking(request: HttpRequest, slug: str, paging: Query[Paging], as_of: str = "") -> Any:
     """A closed challenge's final ranking, today or as of a day or a time."""
     ranking = Ranking(_board(slug), as_of)
-    places, facts = paged(request, ranking.places, paging)
+    numbers, facts = paged(request, ranking.numbers, paging)
     return {
         **facts,
         "board": slug,
         "ranking_metric": ranking.metric.key,
         "url": ranking.citation.url,
-        "entries": [vars(place) | row_json(place.row) for place in places],
+        "entries": [vars(place) | row_json(place.row) for place in ranking.places(numbers)],
         "disqualified": ranking.disqualified,
     }

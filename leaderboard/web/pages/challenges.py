@@ -64,10 +64,12 @@ def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = get_object_or_404(Board.objects.challenges().with_editions(), slug=slug)
     ranking = Ranking(board, request.GET.get("as_of"))
     others = TableQuery(board, request.user).entries().listed().filter(placing=None)
+    page = Paginator(ranking.numbers, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "board": board,
         "ranking": ranking,
-        "page": Paginator(ranking.places, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page,
+        "places": ranking.places(page),
         "others": [] if ranking.is_past else rows_for(others[:PAGE_SIZE], board.protocol),
         "others_count": others.count,
     }

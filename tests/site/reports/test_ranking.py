@@ -13,7 +13,9 @@ from leaderboard.services.entries import curation
 from leaderboard.services.truth.editions import import_truth
 from scoring.synthetic import make_benchmark
 from tests.support.challenges import close, enter, make_challenge, ranking_of, table_of
-from tests.support.making import browser_of, make_user, work_off
+from tests.support.crowds import make_ranked_crowd
+from tests.support.exporting import csv_rows
+from tests.support.making import browser_of, make_board, make_user, work_off
 
 
 @pytest.fixture
@@ -61,6 +63,17 @@ def test_leaders_of_one_name_are_told_apart_by_their_ranks(client):
         enter(user, board, "ResNet")
     close(board)
     assert "cannot tell ResNet (#1) from ResNet (#2)" in client.get(board.get_absolute_url()).text
+
+
+def test_later_pages_go_on_where_the_first_ends(curator, client):
+    make_ranked_crowd(board := make_board("cup"), 110)
+    curation.disqualify(board.entries.ranked()[1:2], curator, "Used the test images.")
+    expected = list(enumerate(board.entries.ranked().values_list("id", flat=True), 1))
+    pages = [ranking_of(client, board, f"page_size=20&page={page}")["entries"] for page in (1, 2, 3)]
+    assert [(row["rank"], row["id"]) for page in pages for row in page] == expected
+    assert [int(row["rank"]) for row in csv_rows(client, "/boards/cup/ranking.csv")] == list(range(1, 55))
+    second = client.get("/boards/cup/ranking/?page=2").text.partition("Outside the ranking")[0]
+    assert re.findall(r'<tr id="entry-(\d+)"', second) == [str(pk) for _, pk in expected[50:]]
 
 
 def test_a_disqualified_entry_leaves_with_its_reason_and_a_citation_stays(cup, curator, client):

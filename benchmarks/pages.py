@@ -2,7 +2,7 @@
 
 python -m benchmarks.pages [--postgresql] [WORD...]
 
-With words, it times only the pages that have one of them in their name.
+With words, it times only the pages that have one of them in their name, such as “export” or “warm”.
 """
 
 import itertools
@@ -142,6 +142,11 @@ def wanted(names: Iterable[str]) -> list[str]:
     return [name for name in names if not WORDS or any(word in name for word in WORDS)]
 
 
+def print_times(client: httpx.Client, who: str, addresses: Iterable[str]) -> None:
+    if rows := [[address, duration(uncached(client, address))] for address in wanted(addresses)]:
+        print_table(f"Uncached, for {who}, with all these boards on the site", ["page", "time"], rows)
+
+
 def measure(folder: Path) -> None:
     from django.db import connection
 
@@ -154,29 +159,23 @@ def measure(folder: Path) -> None:
         # As autovacuum would have by the time a board is this large.
         connection.cursor().execute("VACUUM ANALYZE")
     print_setting("django", "gunicorn", "matplotlib")
+    print(connection.display_name)
     with serving() as client:
-        print_table(
-            f"A visitor's warm board page, against a constant view of the same bytes ({connection.vendor})",
-            [
-                "entries",
-                "board, per second",
-                "constant, per second",
-                "ratio",
-                "client's use of a core",
-            ],
-            (warm_against_constant(client, folder, slug) for slug in SIZES if wanted(["warm"])),
-        )
+        if wanted(["warm"]):
+            print_table(
+                "A visitor's warm board page, against a constant view of the same bytes",
+                ["entries", "board, per second", "constant, per second", "ratio", "client's use of a core"],
+                (warm_against_constant(client, folder, slug) for slug in SIZES),
+            )
         print_table(
             "Uncached",
             ["page", *(f"{size:,} entries" for size in SIZES.values()), "ratio"],
             (small_against_large(client, name, [small[name], large[name]]) for name in wanted(small)),
         )
-        for who, pages in (("a visitor", SITE_PAGES), ("a curator", CURATORS_PAGES)):
-            if pages is CURATORS_PAGES:
-                session = browser_of(make_user(curator=True)).cookies
-                client.cookies.update({name: cookie.value for name, cookie in session.items()})
-            rows = ([address, duration(uncached(client, address))] for address in wanted(pages))
-            print_table(f"Uncached, for {who}, with all these boards on the site", ["page", "time"], rows)
+        print_times(client, "a visitor", SITE_PAGES)
+        session = browser_of(make_user(curator=True)).cookies
+        client.cookies.update({name: cookie.value for name, cookie in session.items()})
+        print_times(client, "a curator", CURATORS_PAGES)
 
 
 def main() -> None:

@@ -1,10 +1,10 @@
-import gc
 import os
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
+from leaderboard.core.heap import settle_heap
 from leaderboard.core.pool import give_back_connection, share_connections
 from leaderboard.web.request_bodies import guard_body
 
@@ -13,9 +13,7 @@ share_connections()
 _django = get_wsgi_application()
 # Django imports the views when it first needs a URL; no visitor should wait for that.
 reverse("home")
-# A long table would set the collector off again and again, each time to walk all that has been imported.
-gc.freeze()
-gc.set_threshold(10_000)
+settle_heap()
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Any:

@@ -16,6 +16,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from leaderboard.core.heap import settle_heap
 from leaderboard.core.truth_store import load_truth
 from leaderboard.models import Edition
 from leaderboard.services.queue import presence, tasks
@@ -73,6 +74,7 @@ def _limit_memory() -> None:
 @signals.worker_init.connect
 def _warm_up_before_forking(**_: object) -> None:
     warm_up()
+    settle_heap()
     with suppress(DatabaseError):
         _parse_truth()
     connection.close()

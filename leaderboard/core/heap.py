@@ -1,0 +1,13 @@
+"""Memory settings for the processes that serve pages or score files."""
+
+import gc
+
+
+def settle_heap() -> None:
+    """Call once everything is imported, and before forking."""
+    # A long table would set the collector off again and again, each time to walk all that has been imported.
+    gc.freeze()
+    gc.set_threshold(10_000)
+    # Once glibc has freed a block, it reuses smaller ones instead of mapping fresh pages for each.
+    # The faults on such pages would take a third of the time to receive an upload.
+    bytes(8 * 2**20)

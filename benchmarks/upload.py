@@ -64,9 +64,9 @@ class Case:
 
 
 def typical(measure: Callable[[], float]) -> float:
-    """The median of the runs that start within two seconds."""
-    deadline, times = time.perf_counter() + 2, []
-    while not times or time.perf_counter() < deadline:
+    """The median of five runs, or of as many as start within six seconds."""
+    deadline, times = time.perf_counter() + 6, []
+    while len(times) < 5 or time.perf_counter() < deadline:
         times.append(measure())
     return statistics.median(times)
 

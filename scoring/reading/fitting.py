@@ -94,7 +94,7 @@ def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings
     rows = image_indices.astype(np.int32)[listing.rows]
     columns = word_indices.astype(np.int32)[listing.columns]
     findings.problems += listing.problems
-    again, _ = repeats(np.where((rows < 0) | (columns < 0), -1, rows.astype(np.intp) * len(words) + columns))
+    again, _ = repeats(_pair_keys(rows, columns, len(images), len(words)))
     if len(again):
         examples = (
             f"{quote(images.official[rows[at]])} with {quote(words.official[columns[at]])} "
@@ -124,6 +124,14 @@ def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings
     if len(pairs.values) >= _DENSE_SHARE * len(images) * len(words):
         return Predictions(catalog, pairs.dense(), notices=notices)
     return Predictions(catalog, _pairs(catalog, pairs.rows, pairs.columns, pairs.values), notices=notices)
+
+
+def _pair_keys(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> np.ndarray:
+    """One number for each pair, in as few bytes as will do. It is negative if the image or word is unknown."""
+    keys = np.multiply(rows, width, dtype=np.int32 if height * width < 2**30 else np.int64)
+    keys += columns
+    keys[columns < 0] = -1
+    return keys
 
 
 def _why_lower_seems_better(listing: Listing, scores: np.ndarray) -> str | None:

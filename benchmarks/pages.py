@@ -6,23 +6,20 @@ With words, it times only the pages that have one of them in their name, such as
 """
 
 import itertools
-import logging
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
-import django
 import httpx
 
-from tests.support.services import PostgreSQL, eventually, free_port
+from tests.support.services import eventually, free_port
 
 from .load import throughput
+from .sites import site_in_process
 from .timing import best_time, duration, print_setting, print_table
 
 SIZES = {"small": 30, "large": 10_000}
@@ -150,10 +147,8 @@ def print_times(client: httpx.Client, who: str, addresses: Iterable[str]) -> Non
 def measure(folder: Path) -> None:
     from django.db import connection
 
-    from leaderboard.ops.startup import prepare
     from tests.support.making import browser_of, make_user
 
-    prepare()
     small, large = map(fill, SIZES)
     if connection.vendor == "postgresql":
         # As autovacuum would have by the time a board is this large.
@@ -179,17 +174,8 @@ def measure(folder: Path) -> None:
 
 
 def main() -> None:
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        database = stack.enter_context(PostgreSQL()).new_database() if "--postgresql" in sys.argv else ""
-        for name in [name for name in os.environ if name.startswith("ANNOBOARD_") or name == "REDIS_URL"]:
-            del os.environ[name]
-        os.environ.update(
-            ANNOBOARD_DATA_DIR=folder, DATABASE_URL=database, DJANGO_SETTINGS_MODULE="leaderboard.settings"
-        )
-        django.setup()
-        logging.disable(logging.WARNING)
-        measure(Path(folder))
+    with site_in_process(postgresql="--postgresql" in sys.argv) as folder:
+        measure(folder)
 
 
 if __name__ == "__main__":

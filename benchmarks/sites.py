@@ -1,11 +1,15 @@
-"""Real sites for the benchmarks to upload to."""
+"""Real sites for the benchmarks."""
 
 import io
+import logging
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 
+import django
 import numpy as np
 
 from scoring.benchmarks.model import Benchmark
@@ -33,6 +37,23 @@ def new_site(
             protocol = likely_protocol(benchmark).key
             site.manage("import_benchmark", slug, truth, "--truth", "public", "--protocol", protocol)
         yield site, broker
+
+
+@contextmanager
+def site_in_process(*, postgresql: bool) -> Iterator[Path]:
+    """Sets Django up in this process, on a new site. Yields its data folder."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        database = stack.enter_context(PostgreSQL()).new_database() if postgresql else ""
+        for name in [name for name in os.environ if name.startswith("ANNOBOARD_") or name == "REDIS_URL"]:
+            del os.environ[name]
+        os.environ.update(
+            ANNOBOARD_DATA_DIR=folder, DATABASE_URL=database, DJANGO_SETTINGS_MODULE="leaderboard.settings"
+        )
+        django.setup()
+        logging.disable(logging.WARNING)
+        import_module("leaderboard.ops.startup").prepare()
+        yield Path(folder)
 
 
 def forget_uploads(site: Site) -> None:

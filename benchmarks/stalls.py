@@ -24,6 +24,7 @@ from .sites import SITES, new_site, npy
 from .timing import duration, print_setting, print_table
 
 LONG = {"images": 107_859, "words": 5_018, "train_images": 161_789}
+PREVIEW_TRAIN_IMAGES = 1_050_000
 SMALL = make_benchmark(images=100, words=20)
 WIDE = make_benchmark(images=300, words=20_000)
 HISTORY_ENTRIES = 10_000
@@ -92,7 +93,7 @@ def cases(site: Site, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Load
             yield f"truth of {LONG['images']:,} images, version {version}", command
         password = site.manage("create_curator", "head@example.org").stdout.split()[-1]
         (curator := Visitor(site)).submit("/accounts/login/", login="head@example.org", password=password)
-        truth = pack(make_benchmark(**LONG))
+        truth = pack(make_benchmark(**LONG | {"train_images": PREVIEW_TRAIN_IMAGES}))
         yield f"a preview of it, {len(truth) / 1e6:.0f} MB", partial(preview_truth, site, curator, truth)
         files = "/boards/long/files/default"
         for name, turn in itertools.product(("example.csv", "public.zip"), ("first", "again")):

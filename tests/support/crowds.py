@@ -8,7 +8,8 @@ from simple_history.utils import bulk_create_with_history
 
 from leaderboard.core.audit import change, changing_tables, recording
 from leaderboard.core.derived import derive
-from leaderboard.models import Entry, Evaluation, Placing, Reference, Submission, User
+from leaderboard.models import Entry, Evaluation, Participant, Placing, Reference, Submission, User
+from leaderboard.services.challenges import standings
 
 from .making import make_result, make_user
 
@@ -70,6 +71,16 @@ def make_ranked_crowd(board, count):
         Entry.history.bulk_history_create(entries, batch_size=500, update=True, default_date=action.when)
 
 
+def make_participants(board, count, uploads):
+    """People who take part in a running challenge, each with so many copies of a real result."""
+    tag, real = f"crowd{next(_crowds)}", make_result(make_user(), board).evaluation
+    with changing_tables():
+        users = User.objects.bulk_create(User(email=f"{tag}-{n}@example.org") for n in range(count))
+        Participant.objects.bulk_create(Participant(board=board, user=user) for user in users)
+        _copy_results([real], [(user, f"Method {n}") for user in users for n in range(uploads)])
+    standings.catch_up()
+
+
 def _paper(key, draw):
     return Reference(key=key, title=f"Paper {key}", authors="Doe, J.\nRoe, R.", year=draw.randint(2000, 2025))
 
@@ -83,23 +94,41 @@ def _printed(board, draw):
 
 
 def _score(entries, real):
-    copied = ("truth", "scorer_version", "exact_metrics", "retrieval", "statistics", "notices", "short")
-    for entry, model in zip(entries, itertools.cycle(real)):
-        entry.origin, entry.attempts, sha256 = "scored", 1, uuid.uuid4().hex * 2
-        entry.submission = Submission(
-            owner=entry.owner,
-            board=entry.board,
+    copies = _copy_results(real, [(entry.owner, entry.method) for entry in entries])
+    for entry, evaluation in zip(entries, copies, strict=True):
+        entry.origin, entry.attempts = "scored", 1
+        entry.submission, entry.evaluation = evaluation.submission, evaluation
+
+
+def _copy_results(real, owners_and_methods):
+    """For each owner and method, a new submission's evaluation, which is a copy of a real one."""
+    copied = (
+        "truth",
+        "scorer_version",
+        "part",
+        "exact_metrics",
+        "retrieval",
+        "statistics",
+        "notices",
+        "short",
+    )
+    evaluations = []
+    for (owner, method), model in zip(owners_and_methods, itertools.cycle(real)):
+        submission = Submission(
+            owner=owner,
+            board=model.submission.board,
             edition_id=model.truth.edition_id,
-            method=entry.method,
+            method=method,
             filename="scores.npy",
             size=1,
-            sha256=sha256,
+            sha256=uuid.uuid4().hex * 2,
             status="scored",
         )
         values = {name: getattr(model, name) for name in copied}
-        entry.evaluation = Evaluation(submission=entry.submission, sha256=sha256, **values)
+        evaluations.append(Evaluation(submission=submission, sha256=submission.sha256, **values))
     # Foreign keys are checked at commit, so the evaluations can come before their submissions.
-    Evaluation.objects.bulk_create([entry.evaluation for entry in entries], batch_size=500)
-    for entry in entries:
-        entry.submission.evaluation_id = entry.submission.listed_evaluation_id = entry.evaluation.pk
-    Submission.objects.bulk_create([entry.submission for entry in entries], batch_size=500)
+    Evaluation.objects.bulk_create(evaluations, batch_size=500)
+    for evaluation in evaluations:
+        evaluation.submission.evaluation_id = evaluation.submission.listed_evaluation_id = evaluation.pk
+    Submission.objects.bulk_create([evaluation.submission for evaluation in evaluations], batch_size=500)
+    return evaluations

@@ -261,15 +261,24 @@ def _splitter(words: Names) -> Splitter:
 
 def _splitter_without_words(cells: Sequence[str], header: Sequence[str]) -> tuple[Splitter, tuple[str, ...]]:
     """With no vocabulary to go by, the cells that may hold several words must show what separates them."""
-    if any(map(_SEPARATORS.search, cells)):
+    separated = set(filter(_SEPARATORS.search, cells))
+    spaced = {cell for cell in cells if " " in cell} - separated
+    pieces = [piece for cell in set(cells) - separated for piece in set(cell.split())]
+    pieces_recur = len(set(pieces)) < len(pieces)
+    # Among lists with spaces, a stray comma must not turn each list into one word.
+    if 0 < len(separated) < len(spaced) and pieces_recur:
+        raise InputError(
+            "Some cells separate their words with commas, semicolons or bars, and more have only spaces. "
+            "Separate them all alike, or add a words.txt."
+        )
+    if separated:
         return lambda cell: [word for each in _SEPARATORS.split(cell) if (word := each.strip(" '\""))], (
             "Commas, semicolons or bars, and not spaces, were taken to separate the words.",
         )
-    if not any(" " in cell for cell in cells):
+    if not spaced:
         return lambda cell: [] if cell in NO_WORD else [cell], ()
-    pieces = [piece for cell in set(cells) for piece in set(cell.split())]
     is_plural = any(heads_words(heading) and heading[-1] in "sS" for heading in header)
-    if len(set(pieces)) == len(pieces) and not is_plural:
+    if not pieces_recur and not is_plural:
         raise InputError("A cell with spaces could be one word or several. Add commas, or a words.txt.")
     return str.split, ("Spaces were taken to separate the words. If words hold spaces, add words.txt.",)
 

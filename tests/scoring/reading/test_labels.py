@@ -197,6 +197,18 @@ def test_a_phrase_is_not_split_at_its_space(path, heading, cells, line):
     assert 0 in load_benchmark(path).test.words
 
 
+@pytest.mark.parametrize("stray", [";", "|", "\t", ","])
+def test_a_stray_separator_does_not_make_one_word_of_each_list(path, stray):
+    path.write_text(f'image,tags\na,sky water\nb,sky sun\nc,water\nd,"sun{stray}sky"\n')
+    message = refusal(path)
+    assert "Separate them all alike" in message and "sky" not in message
+
+
+def test_phrases_stay_whole_beside_lists_with_separators(path):
+    path.write_text("image,tags\na,polar bear\nb,brown bear\nc,polar bear;snow\nd,snow;sky\n")
+    assert load_benchmark(path).words == ("brown bear", "polar bear", "sky", "snow")
+
+
 def test_tags_with_underscores_hold_no_spaces(path):
     path.write_text("image,labels\na,scab leaf_spot\nb,scab\n")
     assert_labels(path, {"a": ["leaf_spot", "scab"], "b": ["scab"]}, ("leaf_spot", "scab"))

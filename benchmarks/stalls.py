@@ -1,6 +1,6 @@
 """What other visitors wait while the site does its heaviest work. Exits with 1 if any is refused.
 
-python -m benchmarks.stalls [charts] [closing] [truth] [comparison] [history] [scoring]
+python -m benchmarks.stalls [charts] [closing] [truth] [comparison] [crowd] [scoring]
 """
 
 import itertools
@@ -27,7 +27,14 @@ LONG = {"images": 107_859, "words": 5_018, "train_images": 161_789}
 PREVIEW_TRAIN_IMAGES = 1_050_000
 SMALL = make_benchmark(images=100, words=20)
 WIDE = make_benchmark(images=300, words=20_000)
-HISTORY_ENTRIES = 10_000
+CROWD = 10_000
+CROWD_VIEWS = {
+    "pages": "/boards/psu/?page=1{}",
+    "searches": "/boards/psu/?q=team+{}",
+    "API searches": "/api/v1/boards/psu?q=team+{}",
+    "exports": "/boards/psu.tex?unused={}",
+    "tables across datasets": "/across/?board=psu,corel5k&page=1{}",
+}
 CHART_BOARDS = ("corel5k", "iaprtc12", "espgame", "coco2014")
 LONGEST_CASE_SECONDS = 300
 _seeds = itertools.count(1)
@@ -36,12 +43,12 @@ Load = Callable[[], object]
 
 
 def get_all(site: Site, addresses: list[str], status: int = 200) -> None:
-    """Ask for all at once. A chart that waits too long for its turn is put off, and asked for again."""
+    """Ask for all at once. One that waits too long for its turn is put off, and asked for again."""
     with httpx.Client(base_url=site.url, timeout=60, trust_env=False) as client:
 
         def get(address: str) -> int:
             for _ in range(5):
-                if "Many charts" not in (answer := client.get(address)).text:
+                if "Retry-After" not in (answer := client.get(address)).headers:
                     break
             return answer.status_code
 
@@ -106,13 +113,13 @@ def cases(site: Site, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Load
         entries = [api.post(f"/submissions/{result['id']}/publish").json()["id"] for result in results]
         address = "/compare/?" + "&".join(f"entry={entry}" for entry in entries)
         yield f"five entries compared on {len(WIDE.words):,} words", partial(get_all, site, [address])
-    if wanted("history"):
-        crowd = f"make_crowd(Board.objects.get(slug='psu'), {HISTORY_ENTRIES})"
+    if wanted("crowd"):
+        crowd = f"make_crowd(Board.objects.get(slug='psu'), {CROWD})"
         site.manage("shell", "-c", f"from tests.support.crowds import make_crowd; {crowd}")
-        yield (
-            f"a page of {HISTORY_ENTRIES:,} entries' history",
-            partial(get_all, site, ["/boards/psu/history/"]),
-        )
+        yield f"a page of {CROWD:,} entries' history", partial(get_all, site, ["/boards/psu/history/"])
+        for name, address in CROWD_VIEWS.items():
+            addresses = [address.format(number) for number in range(32)]
+            yield f"32 {name} of them at once", partial(get_all, site, addresses)
     if wanted("scoring"):
         for _ in site.scorers():
             api.upload("small", npy(make_scores(SMALL, seed=next(_seeds))), "hang").raise_for_status()

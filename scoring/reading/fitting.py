@@ -127,7 +127,7 @@ def fit_listing(listing: Listing, catalog: Catalog, positions: Catalog, findings
 
 
 def _pair_keys(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> np.ndarray:
-    """One number for each pair, in as few bytes as will do. It is negative if the image or word is unknown."""
+    """One number for each pair, in as few bytes as will do. It is negative for an unknown name."""
     keys = np.multiply(rows, width, dtype=np.int32 if height * width < 2**30 else np.int64)
     keys += columns
     keys[columns < 0] = -1

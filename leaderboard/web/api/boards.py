@@ -14,6 +14,7 @@ from leaderboard.reports.history.board_events import Event
 from leaderboard.reports.history.entry_events import History
 from leaderboard.reports.tables.page import table_page
 from leaderboard.reports.tables.query import TableQuery
+from leaderboard.web.caching import one_at_a_time
 
 from .auth import PUBLIC
 from .rows import ReferenceOut, RowOut, row_json
@@ -135,6 +136,7 @@ def _board_json(board: Board) -> dict[str, Any]:
 
 
 @router.get("/boards", response=answers(Boards), **PUBLIC)
+@one_at_a_time
 def list_boards(request: HttpRequest, paging: Query[Paging]) -> Any:
     """Every board, with its metrics and editions."""
     boards, facts = paged(request, Board.objects.with_editions(), paging)
@@ -142,6 +144,7 @@ def list_boards(request: HttpRequest, paging: Query[Paging]) -> Any:
 
 
 @router.get("/boards/{slug}", response=answers(BoardTable), **PUBLIC)
+@one_at_a_time
 def get_board(request: HttpRequest, slug: str, view: Query[View]) -> Any:
     """A board's table. The same parameters work on its page and on its exports, such as /boards/SLUG.csv."""
     board = get_object_or_404(Board.objects.with_editions(), slug=slug)
@@ -152,6 +155,7 @@ def get_board(request: HttpRequest, slug: str, view: Query[View]) -> Any:
 
 
 @router.get("/boards/{slug}/history", response=answers(Events), **PUBLIC)
+@one_at_a_time
 def get_history(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
     """A board's public change history, the newest first."""
     events, facts = paged(request, History(get_object_or_404(Board, slug=slug)), paging)
@@ -159,6 +163,7 @@ def get_history(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
 
 
 @router.get("/references", response=answers(References), **PUBLIC)
+@one_at_a_time
 def list_references(request: HttpRequest, paging: Query[Paging]) -> Any:
     """The papers that the tables cite."""
     references, facts = paged(request, cited_publicly(), paging)

@@ -12,6 +12,7 @@ from leaderboard.core.errors import invalid
 from leaderboard.models import Board, Submission, User
 from leaderboard.reports.ranking import Ranking
 from leaderboard.services.challenges import participants
+from leaderboard.web.caching import one_at_a_time
 from leaderboard.web.forms.challenges import JoinForm
 from leaderboard.web.requests import SignedInRequest
 
@@ -130,6 +131,7 @@ def drop_final(request: SignedInRequest, id: UUID) -> Any:
 
 
 @router.get("/boards/{slug}/ranking", response=answers(RankingOut), **PUBLIC)
+@one_at_a_time
 def get_ranking(request: HttpRequest, slug: str, paging: Query[Paging], as_of: str = "") -> Any:
     """A closed challenge's final ranking, today or as of a day or a time."""
     ranking = Ranking(_board(slug), as_of)

@@ -12,6 +12,7 @@ from leaderboard.models import Entry, Evaluation, Submission
 from leaderboard.reports.comparison.detail import ResultDetail, result_detail
 from leaderboard.reports.comparison.gaps import Gap, WordWins
 from leaderboard.reports.comparison.pairs import MOST_WORDS, compare
+from leaderboard.web.caching import one_at_a_time
 from leaderboard.web.requests import SignedInRequest
 
 from .auth import PUBLIC
@@ -78,6 +79,7 @@ def get_submission_detail(request: SignedInRequest, id: UUID) -> Any:
 
 
 @router.get("/compare", response=answers(Comparison), **PUBLIC)
+@one_at_a_time
 def compare_results(request: HttpRequest, chosen: Query[Chosen]) -> Any:
     """Results of one board, each against each."""
     return compare(request.user, chosen.id)

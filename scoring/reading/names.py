@@ -87,6 +87,8 @@ class Names:
         return UNKNOWN
 
     def find_all(self, names: Sequence[str]) -> Indices:
+        if tuple(names) == self.official:
+            return np.arange(len(names))
         found = np.fromiter(map(self.exact.get, names, repeat(UNKNOWN)), np.intp, len(names))
         for at in np.flatnonzero(found == UNKNOWN).tolist():
             found[at] = self.find(names[at])

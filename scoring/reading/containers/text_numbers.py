@@ -19,9 +19,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..limits import TRIPLE_COLUMNS
+from ..limits import TRIPLE_COLUMNS, Limits
 from ..numbers import to_number
-from ..table import Column, Table, numbering
+from ..table import Column, Table
 from ..wording import CUT_OFF, EXAMPLES, count, some
 from .lines import SPACES, Dialect, is_skipped
 
@@ -62,8 +62,8 @@ def read_numbers(texts: Iterator[str], layout: Layout, likely_rows: int) -> Tabl
     limits, top = layout.dialect.expected.limits, next(texts)
     parse = partial(_parse, layout, _has_decimal_commas(top, layout.dialect.delimiter))
     # An array that is made once gets large pages, and one that grows spends a third of the time on faults.
-    numbers, codes = np.empty((likely_rows, len(layout.numeric))), [bytearray() for _ in layout.texts]
-    names = [numbering() for _ in layout.texts]
+    numbers = np.empty((likely_rows, len(layout.numeric)))
+    names: list[list[pa.DictionaryArray]] = [[] for _ in layout.texts]
     bad_cells: dict[tuple[int, int], str] = {}
     ragged: dict[int, int] = {}
     starts, lines = [], []
@@ -72,10 +72,8 @@ def read_numbers(texts: Iterator[str], layout: Layout, likely_rows: int) -> Tabl
         if (end := rows + len(block.lines)) > len(numbers):
             numbers.resize((end + end // 16, len(layout.numeric)), refcheck=False)
         numbers[rows:end] = block.numbers
-        for column, known, coded in zip(codes, names, block.texts, strict=True):
-            found = np.fromiter(map(known.__getitem__, coded.dictionary.to_pylist()), np.int32)
-            column += found[_values(coded.indices, np.int32)].tobytes()
-            limits.check_names(len(known))
+        for parts, coded in zip(names, block.texts, strict=True):
+            parts.append(coded)
         if len(bad_cells) < EXAMPLES:
             bad_cells |= {(rows + row, at): text for (row, at), text in block.bad_cells.items()}
         ragged |= {line + at: cells for at, cells in block.ragged.items()}
@@ -97,16 +95,19 @@ def read_numbers(texts: Iterator[str], layout: Layout, likely_rows: int) -> Tabl
     header = layout.header or [""] * layout.width
     return Table(
         numbers[:rows],
-        {
-            at: Column(list(map(_clean, known)), np.frombuffer(column, np.int32), header[at])
-            for at, known, column in zip(layout.texts, names, codes, strict=True)
-        },
+        {at: _column(names.pop(0), header[at], limits) for at in layout.texts},
         [header[at] for at in layout.numeric] if layout.header else None,
         lambda row: f"{layout.unit} {line_of(row)}",
         bad_cells=bad_cells,
         from_text=True,
         problems=(_uneven(ragged, line_of(rows - 1), layout),) if ragged else (),
     )
+
+
+def _column(parts: list[pa.DictionaryArray], heading: str, limits: Limits) -> Column:
+    coded = pa.concat_arrays(parts)
+    limits.check_names(len(coded.dictionary))
+    return Column(list(map(_clean, coded.dictionary.to_pylist())), _values(coded.indices, np.int32), heading)
 
 
 def _uneven(ragged: dict[int, int], last_line: int, layout: Layout) -> str:

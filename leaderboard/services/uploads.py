@@ -2,15 +2,20 @@
 
 import errno
 import hashlib
+import os
 import shutil
 from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
+from django.core.files.storage import storages
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 
+from leaderboard.core.storage import DiskStorage
+
 RESERVED_BYTES = 256 * 2**20
+SYNC_BYTES = 8 * 2**20
 
 
 def room_for_uploads() -> int:
@@ -38,6 +43,9 @@ class HashingUploadHandler(TemporaryFileUploadHandler):
         if len(raw_data) > room_for_uploads():
             raise OSError(errno.ENOSPC, "The disk is nearly full")
         super().receive_data_chunk(raw_data, start)
+        # The network fills its buffers meanwhile, and little is left to wait for after the last byte.
+        if start % SYNC_BYTES + len(raw_data) >= SYNC_BYTES and isinstance(storages["default"], DiskStorage):
+            os.fsync(self.file.fileno())
 
     def file_complete(self, file_size: int) -> Any:
         upload: Any = super().file_complete(file_size)

@@ -8,6 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..threads import begin
+
 # Below this, waking a thread costs more than it saves.
 CELLS_PER_THREAD = 1_000_000
 # Each thread has its own buffers, and part of the work holds the GIL.
@@ -24,8 +26,8 @@ def share_out(work: Callable[[range], T], starts: range, cells: int) -> list[T]:
     """What `work` makes of consecutive parts of `starts`, one for each thread."""
     length = max(1, -(-len(starts) // thread_count(cells)))
     others = (starts[first : first + length] for first in range(length, len(starts), length))
-    later = _pool(os.getpid()).map(work, others)
-    return [work(starts[:length]), *later]
+    later = [begin(_pool(os.getpid()), work, part) for part in others]
+    return [work(starts[:length]), *(finish() for finish in later)]
 
 
 def map_rows(function: Callable[[slice], T], values: np.ndarray) -> list[T]:

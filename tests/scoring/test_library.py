@@ -1,8 +1,11 @@
 import json
+import multiprocessing
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
 
+import numpy as np
 import pytest
 
 import scoring
@@ -54,6 +57,36 @@ def test_scoring_an_array_does_not_copy_it(monkeypatch):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < scores.nbytes * 0.75
+
+
+@pytest.mark.parametrize(
+    "start", ["atexit.register(score)", "Thread(target=lambda: main_thread().join() or score()).start()"]
+)
+def test_scoring_works_once_the_main_thread_has_ended(tmp_path, start):
+    np.savetxt(path := tmp_path / "scores.txt", make_scores(BENCHMARK))
+    script = f"""
+import atexit
+from threading import Thread, main_thread
+import scoring
+from scoring.metrics import parallel
+from scoring.synthetic import make_benchmark
+
+def score():
+    print(scoring.score(make_benchmark(images=50, words=20, categories=10), {str(path)!r}).metrics)
+
+parallel.thread_count = lambda cells: 2
+{start}
+"""
+    run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert (run.stderr, run.stdout) == ("", f"{scoring.score(BENCHMARK, path).metrics}\n")
+
+
+def test_a_forked_process_has_threads_of_its_own(monkeypatch):
+    monkeypatch.setattr(parallel, "thread_count", lambda cells: 2)
+    share_out = partial(parallel.share_out, sum, range(4), 4)
+    assert share_out() == [1, 5]
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(share_out).get(timeout=60) == [1, 5]
 
 
 def test_a_result_is_ready_for_json():

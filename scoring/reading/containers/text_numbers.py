@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -19,6 +19,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...threads import begin
 from ..limits import TRIPLE_COLUMNS, Limits
 from ..numbers import to_number
 from ..table import Column, Table
@@ -233,10 +234,10 @@ def _clean(cell: str) -> str:
 def _in_parallel(parse: Callable[[str], _Block], texts: Iterator[str]) -> Iterator[_Block]:
     """The parsed blocks in order, with only a few of them in memory at a time."""
     with ThreadPoolExecutor(_THREADS) as pool:
-        waiting: deque[Future[_Block]] = deque()
+        waiting: deque[Callable[[], _Block]] = deque()
         for text in texts:
-            waiting.append(pool.submit(parse, text))
+            waiting.append(begin(pool, parse, text))
             if len(waiting) > 2 * _THREADS:
-                yield waiting.popleft().result()
+                yield waiting.popleft()()
         while waiting:
-            yield waiting.popleft().result()
+            yield waiting.popleft()()

@@ -33,6 +33,8 @@ from .lines import (
 )
 
 _MAX_LINES_ABOVE = 1_000
+# Room for more is claimed only as the rows arrive, since a huge board's file may hold just a few.
+_MAX_CELLS_AHEAD = 2**26
 _ONLY_A_HEADER = "The file has a header, but no rows below it. Was it cut off?"
 _OTHER_ID_HEADING = re.compile(
     r"(?i:category|v1|index|rows?|.*([_ ]id|name|path)|u+id)|([A-Z]?[a-z]++)+U?I[dD]"
@@ -94,7 +96,8 @@ def _read_numbers(
     edges = range(width) if width <= TRIPLE_COLUMNS else (0, 1, 2, width - 1)
     headings = header or [""] * width
     texts = [at for at in edges if expected.is_text_column(headings[at], [row[at] for row in rows])]
-    return read_numbers(blocks, Layout(first.dialect, width, texts, header, first.number, unit), images)
+    layout = Layout(first.dialect, width, texts, header, first.number, unit)
+    return read_numbers(blocks, layout, min(images, _MAX_CELLS_AHEAD // width))
 
 
 def _check_is_plain_text(file: IO[bytes]) -> None:

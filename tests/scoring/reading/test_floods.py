@@ -1,6 +1,7 @@
 """Files within the limit of bytes that would still take far more time or memory than any real one."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -61,6 +62,16 @@ def test_a_few_words_for_each_image_stay_sparse(path, write):
 def test_what_cannot_fit_into_memory_is_refused_at_once(path, write):
     with pytest.raises(PredictionError, match="above the limit of 4,000 MB"):
         read_predictions(saved(path, write), HUGE, memory=4_000_000_000)
+
+
+def test_a_few_rows_do_not_claim_the_memory_of_a_whole_matrix(path):
+    saved(path, lambda file: lines([[0.5] * 20_000] * 5))
+    tracemalloc.start()
+    message = refusal(path, HUGE)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert "Rows are missing" in message
+    assert peak < 1_000_000_000
 
 
 def test_the_upload_limit_stays_within_the_memory():

@@ -27,7 +27,7 @@ def _tables_version() -> object:
 
 
 def one_at_a_time(view: Callable[..., Answer]) -> Callable[..., Answer]:
-    """A process runs the view for one request at a time on each board.
+    """A process runs the view for one request at a time on each board, or in all if its path names none.
 
     Python would finish a burst of them no sooner side by side, and each would slow down every other page.
     """

@@ -65,6 +65,7 @@ def _detail(evaluation: Evaluation | None, *, scored: bool) -> ResultDetail:
 
 
 @router.get("/entries/{int:id}/detail", response=answers(ResultDetail), **PUBLIC)
+@one_at_a_time
 def get_entry_detail(request: HttpRequest, id: int) -> Any:
     """Intervals, the per-word table, the retrieval curve and frequency bands, where the truth is public."""
     entry = get_object_or_404(Entry.objects.visible_to(request.user), pk=id)

@@ -13,6 +13,7 @@ from leaderboard.core.projection import public_notices
 from leaderboard.models import Board, Entry
 from leaderboard.reports.tables.rows import rows_by_id
 from leaderboard.services.entries.owners import entry_for, propose, publish, revise, withdraw
+from leaderboard.web.caching import one_at_a_time
 from leaderboard.web.forms.entries import TEXT, DetailsForm, current_details
 from leaderboard.web.forms.proposals import ProposalForm, edit_form
 from leaderboard.web.requests import SignedInRequest
@@ -146,6 +147,7 @@ def list_own_entries(request: SignedInRequest, paging: Query[Paging]) -> Any:
 
 
 @router.get("/entries/{int:id}", response=answers(EntryOut), **PUBLIC)
+@one_at_a_time
 def get_entry(request: HttpRequest, id: int) -> Any:
     """A listed entry, or one of your own."""
     return entry_json(request, get_object_or_404(Entry.objects.visible_to(request.user), pk=id))

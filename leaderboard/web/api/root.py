@@ -9,6 +9,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from leaderboard.core.errors import Refusal
+from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.errors import not_found, refuse
 
 from . import account, boards, challenges, comparison, entries, submissions
@@ -33,7 +34,13 @@ class JsonOrForm(Parser):
 
 
 api = NinjaAPI(
-    title="AnnoBoard API", version="1", urls_namespace="api", auth=TOKEN, parser=JsonOrForm(), docs_url=None
+    title="AnnoBoard API",
+    version="1",
+    urls_namespace="api",
+    auth=TOKEN,
+    parser=JsonOrForm(),
+    docs_url=None,
+    docs_decorator=cached_for_visitors,  # The schema takes longer to make than a board's page.
 )
 for part in (boards, submissions, entries, challenges, comparison, account):
     api.add_router("", part.router)

@@ -23,7 +23,7 @@ class Error(Schema):
 
 
 def answers(shape: Any, status: int = 200) -> dict[Any, Any]:
-    return {status: shape, frozenset({400, 401, 403, 404, 409, 413, 422, 429}): Error}
+    return {status: shape, frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Error}
 
 
 def address(path: str) -> str:

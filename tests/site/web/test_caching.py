@@ -8,6 +8,8 @@ from django.http import HttpResponse
 from leaderboard.core import memo
 from leaderboard.core.errors import Refusal
 from leaderboard.web import caching
+from leaderboard.web.api.root import api
+from tests.support.making import make_entry
 
 
 def test_a_view_is_busy_for_one_board_and_free_for_the_others(rf, monkeypatch):
@@ -22,6 +24,21 @@ def test_a_view_is_busy_for_one_board_and_free_for_the_others(rf, monkeypatch):
         view(rf.get("/"), slug="a", meanwhile="a")
     assert refused.value.status == 503
     assert view(rf.get("/"), slug="a") == "a"
+
+
+def test_a_refused_turn_is_explained_on_pages_and_in_the_api(client, user, sandbox, monkeypatch):
+    entry, taken = f"/entries/{make_entry(user, sandbox).pk}", threading.Lock()
+    board = f"/boards/{sandbox.slug}"
+    monkeypatch.setattr(memo, "LONGEST_WAIT", 0)
+    monkeypatch.setattr(caching, "taking_turn", lambda turn, kind: memo.taking_turn(taken, kind))
+    with taken:
+        pages = [client.get(address) for address in (f"{board}/", f"{board}.csv", f"{entry}/")]
+        answers = [client.get(f"/api/v1{it}") for it in (board, entry, f"{entry}/detail", "/openapi.json")]
+    for response in pages + answers:
+        assert (response.status_code, response["Retry-After"]) == (503, "0")
+        assert "The site is busy with other requests like this one." in response.text
+    assert {answer.json()["error"]["code"] for answer in answers} == {"busy"}
+    assert 503 in api.get_openapi_schema()["paths"]["/api/v1/boards/{slug}"]["get"]["responses"]
 
 
 def test_visitors_who_miss_the_cache_together_share_one_page(rf, monkeypatch):

@@ -4,6 +4,7 @@ python -m benchmarks.stalls [charts] [closing] [truth] [comparison] [crowd] [sco
 """
 
 import itertools
+import random
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -26,7 +27,8 @@ from .timing import duration, print_setting, print_table
 LONG = {"images": 107_859, "words": 5_018, "train_images": 161_789}
 PREVIEW_TRAIN_IMAGES = 1_050_000
 SMALL = make_benchmark(images=100, words=20)
-WIDE = make_benchmark(images=300, words=20_000)
+# Enough images for every word to have one, since only such words are compared.
+WIDE = make_benchmark(images=6_500, words=20_000)
 CROWD = 10_000
 CROWD_VIEWS = {
     "pages": "/boards/psu/?page=1{}",
@@ -55,6 +57,14 @@ def get_all(site: Site, addresses: list[str], status: int = 200) -> None:
         with ThreadPoolExecutor(len(addresses)) as pool:
             statuses = set(pool.map(get, addresses))
     assert statuses == {status}, statuses
+
+
+def wide_triples(seed: int) -> bytes:
+    """As many scores as there are true pairs, and half of them for other words."""
+    draw, test = random.Random(seed), WIDE.test
+    words = (word if draw.random() < 0.5 else draw.randrange(len(WIDE.words)) for word in test.words)
+    pairs = sorted(set(zip(test.rows, words, strict=True)))
+    return "".join(f"{test.names[row]},{WIDE.words[word]},{draw.random()}\n" for row, word in pairs).encode()
 
 
 def close_late(site: Site, count: int) -> None:
@@ -107,12 +117,11 @@ def cases(site: Site, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Load
             yield f"its {name}, {turn}", partial(get_all, site, [f"{files}/{name}"])
         yield "a 404 beside them", partial(get_all, site, [f"{files}/nothing.csv"], 404)
     if wanted("comparison"):
-        results = [
-            api.score("wide", npy(make_scores(WIDE, seed=seed).astype("float32"))) for seed in range(5)
-        ]
+        results = [api.score("wide", wide_triples(seed)) for seed in range(5)]
         entries = [api.post(f"/submissions/{result['id']}/publish").json()["id"] for result in results]
         address = "/compare/?" + "&".join(f"entry={entry}" for entry in entries)
-        yield f"five entries compared on {len(WIDE.words):,} words", partial(get_all, site, [address])
+        words = len(WIDE.evaluated_words)
+        yield f"five entries compared on {words:,} words", partial(get_all, site, [address])
     if wanted("crowd"):
         crowd = f"make_crowd(Board.objects.get(slug='psu'), {CROWD})"
         site.manage("shell", "-c", f"from tests.support.crowds import make_crowd; {crowd}")

@@ -8,18 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..threads import begin
+from ..threads import MAX_THREADS, begin, usable_threads
 
 # Below this, waking a thread costs more than it saves.
 CELLS_PER_THREAD = 1_000_000
-# Each thread has its own buffers, and part of the work holds the GIL.
-MAX_THREADS = 4
 
 T = TypeVar("T")
 
 
 def thread_count(cells: int) -> int:
-    return max(1, min(cells // CELLS_PER_THREAD, _cores(), MAX_THREADS))
+    return max(1, min(cells // CELLS_PER_THREAD, usable_threads()))
 
 
 def share_out(work: Callable[[range], T], starts: range, cells: int) -> list[T]:
@@ -39,7 +37,3 @@ def map_rows(function: Callable[[slice], T], values: np.ndarray) -> list[T]:
 def _pool(process: int) -> ThreadPoolExecutor:
     """Each process has its own, since threads do not survive a fork."""
     return ThreadPoolExecutor(MAX_THREADS - 1)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

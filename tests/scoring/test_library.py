@@ -49,7 +49,7 @@ def test_the_caller_s_array_is_left_alone():
 
 
 def test_scoring_an_array_does_not_copy_it(monkeypatch):
-    monkeypatch.setattr(parallel, "_cores", lambda: 2)
+    monkeypatch.setattr(parallel, "usable_threads", lambda: 2)
     benchmark = make_benchmark(images=20_000, words=442)
     scores = make_scores(benchmark)
     tracemalloc.start()

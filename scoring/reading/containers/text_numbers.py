@@ -4,7 +4,6 @@ Arrow converts the numbers, but the cells are cut here: its CSV reader takes two
 the wide tables that are usual, and cannot split at runs of spaces.
 """
 
-import os
 import re
 from bisect import bisect_right
 from collections import deque
@@ -19,14 +18,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...threads import begin
+from ...threads import begin, usable_threads
 from ..limits import TRIPLE_COLUMNS, Limits
 from ..numbers import to_number
 from ..table import Column, Table
 from ..wording import CUT_OFF, EXAMPLES, count, some
 from .lines import SPACES, Dialect, is_skipped
 
-_THREADS = min(4, os.cpu_count() or 1)
 _LINE_FEED = ord("\n")
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -233,11 +231,11 @@ def _clean(cell: str) -> str:
 
 def _in_parallel(parse: Callable[[str], _Block], texts: Iterator[str]) -> Iterator[_Block]:
     """The parsed blocks in order, with only a few of them in memory at a time."""
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(threads := usable_threads()) as pool:
         waiting: deque[Callable[[], _Block]] = deque()
         for text in texts:
             waiting.append(begin(pool, parse, text))
-            if len(waiting) > 2 * _THREADS:
+            if len(waiting) > 2 * threads:
                 yield waiting.popleft()()
         while waiting:
             yield waiting.popleft()()

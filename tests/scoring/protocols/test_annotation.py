@@ -96,7 +96,7 @@ def test_blocks_tiles_and_threads_change_nothing(monkeypatch, order, protocol):
     monkeypatch.setattr(columns, "MIN_STRIP_ROW_BYTES", 72)
     monkeypatch.setattr(columns, "TILE_IMAGES", 50)
     monkeypatch.setattr(parallel, "CELLS_PER_THREAD", 1)
-    monkeypatch.setattr(parallel, "_cores", lambda: 3)
+    monkeypatch.setattr(parallel, "usable_threads", lambda: 3)
     in_parts = scoring.score(benchmark, scores, protocol)
     assert in_parts.per_word.equals(whole.per_word)
     assert in_parts.notices == whole.notices

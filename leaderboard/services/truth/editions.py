@@ -22,6 +22,10 @@ from .parts import divide, following, other_hidden, require_may_hold_back
 CHANGED_MEANWHILE = (
     "The truth of this dataset has changed meanwhile, so nothing was done. Look at it, and start again."
 )
+CHALLENGE_RUNS = (
+    "Its challenge is running, and some of its images would change their part. Set the share on its own "
+    "Truth page, or once it has closed."
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ def prepare(
     edition, moved = find_edition(board, name), 0
     others = other_hidden(board, edition)
     if hidden:
-        benchmark, moved = divide(benchmark, board, edition, feedback, [] if leads else others)
+        benchmark, moved = divide(benchmark, board, edition, feedback, others, leads=leads)
         require_may_hold_back(edition, moved)
     elif feedback:
         raise Refusal("Public truth has no feedback part. Keep the truth hidden, or give no share.")
@@ -167,11 +171,17 @@ def apply_stored(
 def _followers(leader: TruthVersion) -> Iterator[tuple[Board, Prepared]]:
     """What gives the dataset's other hidden editions the leader's parts, for those that lack them."""
     for version in other_hidden(leader.edition.board, leader.edition):
-        board, labels = version.edition.board, following(load_truth(version), load_truth(leader))
+        if not (labels := following(version, leader)):
+            continue
+        edition, board = version.edition, version.edition.board
         share = 0 if labels.feedback is None else None
-        prepared = prepare(board, version.edition.name, labels, hidden=True, feedback=share, leads=True)
-        if not is_applied(board, prepared):
-            yield board, replace(prepared, replaces=version.pk, beside=None)
+        try:
+            if board.is_running and board != leader.edition.board:
+                raise Refusal(CHALLENGE_RUNS)
+            prepared = prepare(board, edition.name, labels, hidden=True, feedback=share, leads=True)
+        except Refusal as refusal:
+            raise Refusal(f"{board}, edition {edition}: {refusal.message}") from refusal
+        yield board, replace(prepared, replaces=version.pk, beside=None)
 
 
 def is_being_hidden(edition: Edition) -> bool:

@@ -4,11 +4,12 @@ Anybody may have learned the labels of an image that has given feedback, so it i
 For the same reason, all hidden editions of a dataset have an image in the same part.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from leaderboard.core.errors import Refusal
 from leaderboard.core.truth_store import load_truth
@@ -16,6 +17,10 @@ from leaderboard.models import Board, Edition, Entry, Part, TruthVersion
 from leaderboard.services.queue.rescoring import awaited_uploads
 from scoring.benchmarks.model import Benchmark, Indices, Mask
 from scoring.reading.names import Names, image_spellings
+
+Parts = NDArray[np.signedinteger]
+"""For each image, 1 if it gives feedback, 0 if it is held back, and −1 if that is not known."""
+FEEDBACK, UNKNOWN = 1, -1
 
 DEFAULT_SHARE = 0.3
 # On a tiny benchmark, a draw can leave one part with no word to evaluate.
@@ -25,9 +30,10 @@ UNSCORABLE = (
     "other parts, or a feedback share of 0."
 )
 SHARED_IMAGES = (
-    "Another hidden edition of this dataset has some of these images, and must have each in the same part, "
-    "or one's feedback would give away what the other holds back. Give no share and no test-parts.csv. "
-    "“Set feedback share” on the Truth page changes such editions together."
+    "Another hidden edition of this dataset has some of these ids, and must have each in the same part, "
+    "or one's feedback would give away what the other holds back. Give no share and no test-parts.csv; "
+    "“Set feedback share” on the Truth page then changes such editions together. If they are other images, "
+    "give them other ids, or give their board a dataset of its own."
 )
 
 
@@ -54,40 +60,53 @@ def divide(
     edition: Edition | None,
     share: float | None,
     others: Sequence[TruthVersion],
+    *,
+    leads: bool,
 ) -> tuple[Benchmark, int]:
     """The benchmark with its own parts, or else its edition's, and how many feedback images it holds back.
 
-    An image that one of the `others` has too gets the part that it has there.
+    An image that one of the `others` has too gets the part that it has there, unless this edition `leads`.
     """
     names, own, usual = benchmark.test.names, _own_versions(edition), usual_share(board, edition)
-    known, fixed = _earlier_parts(names, own, {}), _earlier_parts(names, others, {})
-    was_feedback = np.array([known.get(name, False) for name in names])
+    known, unknown = _parts_in(own, names), _parts_in([], names)
+    was_feedback = known == FEEDBACK
+    elsewhere = [_parts_in([version], names) for version in others]
+    theirs = np.max([unknown, *elsewhere], axis=0)
+    # Editions can disagree once a board has moved to another dataset. Only a new share then moves an image.
+    present = _parts_in([edition.latest] if edition and edition.latest.hidden else [], names)
+    fixed = unknown if leads else np.where(theirs == UNKNOWN, UNKNOWN, _either(present, theirs))
     if benchmark.feedback is None:
-        if not edition and 2 * len(fixed) > len(names) and not any(fixed.values()):
-            usual = 0  # most of its images are held back elsewhere
+        known = _either(fixed, known)
+        if _has_most(fixed) and FEEDBACK not in known:
+            usual = 0
+        alike = [each for each, parts in zip(others, elsewhere, strict=True) if _has_most(parts)]
+        shares = [usual] * bool(own) + [each.feedback_share for each in alike if not leads]
         # A share that a form has shown in whole percent is still the same share.
-        keep = share is None or bool(own and usual and round(100 * share) == round(100 * usual))
-        wanted = usual if keep or share is None else share
-        if wanted or (keep and any(fixed.values())):
+        keep = share is None or any(each and round(100 * share) == round(100 * each) for each in shares)
+        wanted = usual if share is None else share
+        if wanted or (keep and FEEDBACK in fixed):
+            if leads and not keep:
+                known = np.maximum(known, theirs)
             related = _with_parts().filter(edition__board__dataset=board.dataset_id).exclude(edition=edition)
-            benchmark = _draw(
-                benchmark, _earlier_parts(names, related, known | fixed), fixed, wanted, keep=keep
-            )
+            earlier = related.exclude(pk__in=[each.pk for each in others])
+            known = _parts_in(earlier, names, _either(known, theirs))
+            benchmark = _draw(benchmark, known, fixed == UNKNOWN, wanted, keep=keep)
     elif share is not None:
         raise Refusal("These labels come with test-parts.csv, which sets the parts. Give no feedback share.")
     elif not _is_scorable(benchmark):
         raise Refusal(UNSCORABLE)
     feedback = _feedback_of(benchmark)
-    if not fixed.items() <= dict(zip(names, feedback.tolist(), strict=True)).items():
+    if (_either(fixed, feedback) != feedback).any():
         raise Refusal(SHARED_IMAGES)
     return benchmark, int((was_feedback & ~feedback).sum())
 
 
-def following(benchmark: Benchmark, leader: Benchmark) -> Benchmark:
-    """With each image that the leader has too in the part that it has there."""
-    places = places_in(leader, benchmark.test.names)
-    feedback = np.where(places < 0, _feedback_of(benchmark), _feedback_of(leader)[places.clip(0)])
-    return replace(benchmark, feedback=feedback if feedback.any() else None)
+def following(version: TruthVersion, leader: TruthVersion) -> Benchmark | None:
+    """Its labels, with the leader's part for each image that both have. None if that moves no image."""
+    benchmark = load_truth(version)
+    before = _feedback_of(benchmark)
+    after = _either(_parts_in([leader], benchmark.test.names), before) == FEEDBACK
+    return None if (after == before).all() else replace(benchmark, feedback=after if after.any() else None)
 
 
 def require_may_hold_back(edition: Edition | None, moved: int) -> None:
@@ -104,20 +123,16 @@ def places_in(benchmark: Benchmark, images: Sequence[str]) -> Indices:
     return Names(benchmark.test.names, "image", image_spellings).find_all(images)
 
 
-def _draw(
-    benchmark: Benchmark, known: dict[str, bool], fixed: Container[str], share: float, *, keep: bool
-) -> Benchmark:
-    """With a feedback part that differs as little as it can from the `known` one, and not in `fixed` images.
+def _draw(benchmark: Benchmark, known: Parts, free: Mask, share: float, *, keep: bool) -> Benchmark:
+    """With a feedback part that differs as little as it can from the `known` one, and only in `free` images.
 
     With `keep`, only new images are drawn, at that share. Otherwise the whole part gets that share.
     """
-    names = benchmark.test.names
-    kept = np.array([known.get(name, False) for name in names])
-    free = np.array([name not in fixed for name in names])
+    kept = known == FEEDBACK
     if keep and kept.any():
-        candidates = np.array([name not in known for name in names])
+        candidates = known == UNKNOWN
         count = round(share * candidates.sum())
-    elif (count := max(1, round(share * len(names)))) >= kept.sum():
+    elif (count := max(1, round(share * len(known)))) >= kept.sum():
         candidates, count = ~kept & free, count - int(kept.sum())
     else:
         candidates, kept = kept & free, kept & ~free
@@ -152,17 +167,23 @@ def _own_versions(edition: Edition | None) -> list[TruthVersion]:
     return sorted(_with_parts().filter(edition=edition), key=lambda version: version != edition.latest)
 
 
-def _earlier_parts(
-    names: Sequence[str], versions: Iterable[TruthVersion], known: dict[str, bool]
-) -> dict[str, bool]:
-    """Whether each image gave feedback, as `known` says or else the first of the versions that has it.
+def _parts_in(versions: Iterable[TruthVersion], names: Sequence[str], known: Parts | None = None) -> Parts:
+    """Each image's part, as `known` says or else the first of the versions that has it.
 
     Older versions count too, so that the parts survive an upload of the wrong file.
     """
+    parts = np.full(len(names), UNKNOWN, np.int8) if known is None else known
     for version in versions:
-        if known.keys() >= set(names):
+        if UNKNOWN not in parts:
             break
-        earlier = load_truth(version)
-        places, feedback = places_in(earlier, names).tolist(), _feedback_of(earlier).tolist()
-        known = {name: feedback[at] for name, at in zip(names, places, strict=True) if at >= 0} | known
-    return known
+        places = places_in(earlier := load_truth(version), names)
+        parts = _either(parts, np.where(places < 0, UNKNOWN, _feedback_of(earlier)[places.clip(0)]))
+    return parts
+
+
+def _either(first: Parts, second: Parts | Mask) -> Parts:
+    return np.where(first == UNKNOWN, second, first)
+
+
+def _has_most(parts: Parts) -> bool:
+    return 2 * int((parts != UNKNOWN).sum()) > len(parts)

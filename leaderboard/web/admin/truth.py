@@ -145,17 +145,20 @@ class EditionAction:
 
 def _actions(edition: Edition, seen: int) -> dict[str, EditionAction]:
     use_labels = partial(editions.use_labels, edition.latest, seen=seen)
-    percent = round(100 * usual_share(edition.board, edition))
+    others = [f"{it.edition.board}, edition {it.edition}" for it in other_hidden(edition.board, edition)]
+    # A share could clash with the parts of the others, which an empty field takes over.
+    follows = bool(others) and not edition.latest.hidden
+    percent = None if follows else round(100 * usual_share(edition.board, edition))
     share: dict[str, forms.Field] = {
         "feedback": ShareField(initial=percent, required=False, help_text=SHARE_HELP)
     }
-    others = [f"{it.edition.board}, edition {it.edition}" for it in other_hidden(edition.board, edition)]
-    shared = f" Images change their part in these too, if they have them: {'; '.join(others)}." * bool(others)
+    tie = "Leave the share empty to take the parts of" if follows else "The same images will move in"
+    shared = f" {tie} {'; '.join(others)}." if others else ""
     return {
         "hide": EditionAction(
             "Hide the truth of",
             partial(use_labels, hidden=True),
-            f"What has been shown or downloaded cannot be taken back. {RESCORED}",
+            f"What has been shown or downloaded cannot be taken back. {RESCORED}{shared}",
             share,
         ),
         "share": EditionAction(

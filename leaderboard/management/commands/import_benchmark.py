@@ -81,8 +81,8 @@ class Command(SiteCommand):
         )
         with recording("Imported a benchmark", None, WHY):
             if not board.pk:
-                dataset = Dataset.objects.filter(name__iexact=board.title).first()
-                change(board, None, WHY, dataset=dataset or change(Dataset(name=board.title), None, WHY))
+                dataset = board.dataset if board.dataset_id else change(board.dataset, None, WHY)
+                change(board, None, WHY, dataset=dataset)
             turns_review_on = editions.turns_review_on(board, preview.prepared)
             edition = editions.apply(board, preview.prepared, None, WHY)
             if options["closes"]:
@@ -113,4 +113,7 @@ def _board(name: str, protocol: str | None, benchmark: Benchmark) -> Board:
         if protocol not in (None, board.protocol_key):
             raise CommandError(f"{board.slug} is scored by {board.protocol_key}, which cannot be changed.")
         return board
-    return Board(slug=name, title=name, protocol_key=protocol or likely_protocol(benchmark).key)
+    dataset = Dataset.objects.filter(name__iexact=name).first() or Dataset(name=name)
+    return Board(
+        slug=name, title=name, dataset=dataset, protocol_key=protocol or likely_protocol(benchmark).key
+    )

@@ -49,6 +49,14 @@ def test_import_benchmark_makes_a_board_that_is_hidden_and_reviewed(folder):
     assert not Board.objects.get(slug="open").review
 
 
+def test_import_benchmark_gives_a_new_board_the_parts_of_its_dataset(folder):
+    run("import_benchmark", "birds", folder, "--feedback", "0.2")
+    Board.objects.filter(slug="birds").update(slug="birds-2026")
+    run("import_benchmark", "birds", folder, "--feedback", "0.2")
+    old, new = Edition.objects.filter(board__dataset__name="birds")
+    assert (load_truth(old.current).feedback == load_truth(new.current).feedback).all()
+
+
 @pytest.mark.parametrize(("share", "images"), [("0", 0), ("0.5", 15), ("20%", 6)])
 def test_import_benchmark_takes_a_file_of_labels_a_protocol_and_a_share(tmp_path, share, images):
     lines = [f"img{n},{'sky water' if n % 2 else 'tree'}" for n in range(30)]

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
+from django.db import transaction
 
 from leaderboard.management.site_command import SiteCommand, account_for
 from leaderboard.services.accounts import create_token, curators_group, has_verified_email
@@ -14,6 +15,7 @@ class Command(SiteCommand):
         parser.add_argument("email")
         parser.add_argument("--curator", action="store_true", help="also make the account a curator")
 
+    @transaction.atomic
     def run(self, **options: Any) -> None:
         user = account_for(options["email"])
         if options["curator"]:

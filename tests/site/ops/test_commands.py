@@ -11,6 +11,7 @@ from scoring.benchmarks.public import PUBLIC_BENCHMARKS
 from scoring.benchmarks.stored import pack
 from scoring.loading import load_benchmark, write_benchmark
 from scoring.synthetic import make_benchmark
+from tests.support.curating import fresh
 from tests.support.mirror import serving_labels
 from tests.support.needs import SHARED, needs_shared
 from tests.support.services import free_port
@@ -38,6 +39,13 @@ def test_create_token_makes_the_account_and_prints_only_the_token():
     assert (user_for(token).email, user_for(token).is_staff) == ("new@example.org", False)
     curator = user_for(run("create_token", "new@example.org", "--curator").strip())
     assert (curator, curator.is_staff, curator.is_superuser) == (user_for(token), True, False)
+
+
+def test_create_token_does_not_make_a_curator_of_a_suspended_account(admin, user):
+    admin.act("suspend", user)
+    with pytest.raises(CommandError, match="suspended"):
+        run("create_token", user.email, "--curator")
+    assert not fresh(user).is_staff
 
 
 def test_import_benchmark_makes_a_board_that_is_hidden_and_reviewed(folder):

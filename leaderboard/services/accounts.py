@@ -95,12 +95,11 @@ def suspend(users: Iterable[User], by: User, why: str) -> list[User]:
     return _set_suspended(active, by, why, suspended=True)
 
 
-@transaction.atomic
 def reinstate(users: Iterable[User], by: User, why: str) -> list[User]:
     """Their old sessions and tokens end for good, since a stolen one may be why they were suspended."""
     suspended = [user for user in users if not user.is_active]
     ids = {str(user.pk) for user in suspended}
-    # A session names its user only inside its encoded data.
+    # A session names its user only inside its encoded data. Reading them all must hold no lock.
     theirs = [it.pk for it in Session.objects.iterator() if it.get_decoded().get(SESSION_KEY) in ids]
     Session.objects.filter(pk__in=theirs).delete()
     ApiToken.objects.filter(user__in=suspended).delete()

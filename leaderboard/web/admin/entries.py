@@ -159,7 +159,10 @@ class EntryAdmin(RecordedAdmin):
 
     @admin.action(description="Hide")
     def hide(self, request: HttpRequest, chosen: Any) -> Any:
-        explanation = "A hidden entry leaves today's table. Past tables keep it, and you can restore it."
+        explanation = (
+            "A hidden entry leaves today's table, and its text leaves the public history. Past tables keep "
+            "it, and you can restore it."
+        )
         merged = ", ".join(
             f"{entry} (no. {entry.pk})" for entry in curation.merged_into(chosen)[:MOST_MERGED]
         )

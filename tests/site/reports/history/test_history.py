@@ -105,6 +105,7 @@ def test_withdrawn_spam_can_be_hidden_and_comes_back_only_as_withdrawn(admin, us
         shown = public_text(client, sandbox) + client.get(entry.get_absolute_url()).text
         return fresh(entry).state, "Spam" in shown
 
+    assert 'value="hide">Hide</button>' in admin.get(f"leaderboard/entry/{entry.pk}/change/").text
     stale_tab = admin.open_action("hide", entry)
     admin.act("hide", entry)
     assert "Changed 0 of" in admin.act("hide", entry).text

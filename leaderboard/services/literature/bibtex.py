@@ -64,10 +64,12 @@ def _reference(key: str, entry: Entry) -> Reference:
     year = re.search(r"\d{4}", first_of("year", "date"))
     preprint = first_of("eprint") if first_of("archiveprefix", "eprinttype").lower() == "arxiv" else ""
     url = first_of("url")
-    for name in ("howpublished", "note"):
-        if linked := re.fullmatch(r"\\url\{.*\}", first_of(name)):
-            url = url or linked[0]
-            del fields[name]
+    if linked := re.fullmatch(r"\\url\{.*\}", first_of("howpublished")):
+        url = url or linked[0]
+        del fields["howpublished"]
+    # A note may say anything, so it counts only if it is one usable link.
+    if linked := re.fullmatch(r"\\url\{https?://[^\s{}]+\}", first_of("note")):
+        url = url or linked[0]
     return Reference(
         key=key,
         kind=_kind(entry.type, fields),

@@ -211,6 +211,20 @@ def test_comments_are_skipped_and_a_percent_sign_in_a_value_is_not():
     assert (paper.title, paper.venue, paper.year) == ("Nearly 100 % of Tags", "50% Journal", 2020)
 
 
+@pytest.mark.parametrize(
+    ("note", "link"),
+    [
+        (r"\url{https://example.org}", "https://example.org"),
+        (r"\url{www.example.org}", ""),
+        (r"\url{https://example.org}, \emph{seen in May}", ""),
+        (r"\url{https://example.org} and \url{https://example.com}", ""),
+    ],
+)
+def test_a_note_gives_the_link_only_if_it_is_one(note, link):
+    [paper] = parse_bibtex(f"@article{{a, author={{Lee, A.}}, title={{T}}, year=2020, note={{{note}}}}}")
+    assert (paper.url, problems_of(paper)) == (link, [])
+
+
 def test_only_a_web_page_may_lack_authors_and_year():
     page, paper = parse_bibtex(
         r"@misc{a, title={README}, howpublished={\url{https://example.org/a_b}}} @article{b, title={T}}"

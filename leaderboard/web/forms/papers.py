@@ -131,9 +131,10 @@ def _as_fields(paper: Reference) -> dict[str, Any]:
 def remark_on_paper(request: HttpRequest, form: PaperFields, entry: Entry) -> None:
     """Tell an owner if the paper they have just named may have other authors, or be listed here already."""
     papers, edit = _papers_of(entry), reverse("edit_entry", args=[entry.pk])
+    typed = form.cleaned_data["paper_authors"] if "paper_authors" in form.changed_data else ""
     try:
         # BibTeX's stricter reading refuses what, when typed, is taken as two people.
-        author_lines(form.cleaned_data["paper_authors"] * ("paper_authors" in form.changed_data), bibtex=True)
+        author_lines(typed, bibtex=True)
     except ValidationError as doubt:
         text = 'The authors were read as {}. {} If this is wrong, <a href="{}">correct it</a>.'
         messages.info(request, format_html(text, " and ".join(papers[0].names), doubt.message, edit))

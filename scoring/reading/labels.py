@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import BenchmarkError
 from .expected import Expected
 from .headings import heads_marks, heads_real_ids
-from .listings import Listing, find_listing
+from .listings import SPLIT_AT_SPACES, Listing, find_listing
 from .matching import Axis, repeats
 from .matrix import Matrix, find_matrix
 from .names import IMAGE_EXTENSION, LONGEST_NAME, fold
@@ -25,6 +25,8 @@ _NO_WORDS = (
     (IMAGE_EXTENSION, "The words look like images, so the file may go word by word."),
     (re.compile(r":\s*-?\d*\.\d+$"), "The words have scores, which labels do not."),
 )
+# In samples of Corel5k and IAPR TC-12, two tags are neighbours in up to nine cells and never apart.
+_BEYOND_CHANCE = 10
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def read_labels(table: Table, expected: Expected, faults: Faults) -> Listing:
     for pattern, problem in () if expected.words else _NO_WORDS:
         if mostly(bool(pattern.search(word)) for word in labels.words.names[:SAMPLE_ROWS]):
             raise BenchmarkError(f"{problem} Write lines of image,word,word, or add words.txt.")
-    if not expected.words:
+    if SPLIT_AT_SPACES in labels.notices:
         _check_spaces(labels.words, table)
     faults.check_names(labels.images)
     faults.check_names(labels.words)
@@ -145,11 +147,14 @@ def _check_spaces(words: Axis, table: Table) -> None:
     cells = {tuple(each) for each in pieces if codes.keys() >= set(each)}
     uses = Counter(chain(*cells))
     pairs = Counter(pair for cell in cells for pair in pairwise(cell) if any(map(_is_wordlike, pair)))
-    # No two tags go everywhere together. Unless the heading is Kaggle's, most neighbours must be seen apart.
     tied = [pair for pair, times in pairs.items() if times in map(uses.get, pair)]
-    inseparable = [pair for pair in tied if uses[pair[0]] == uses[pair[1]] > 1]
-    is_unproven = 2 * len(tied) > len(pairs) and "tags" not in _headings(table)
-    if doubtful := inseparable or tied * is_unproven:
+    # Kaggle's heading vouches for the spaces, unless two words are inseparable in many cells.
+    are_tags = "tags" in _headings(table)
+    many = max(2, min(_BEYOND_CHANCE, len(cells) // 2)) if are_tags else 2
+    doubtful = [pair for pair in tied if uses[pair[0]] == uses[pair[1]] >= many]
+    if not doubtful and not are_tags and 2 * len(tied) > len(pairs):
+        doubtful = tied
+    if doubtful:
         place = words.place(min(max(codes[word] for word in pair) for pair in doubtful))
         raise BenchmarkError(
             f"A cell with spaces could be one word or several, as in {place}. Add commas, or a words.txt."
@@ -168,8 +173,10 @@ def _could_be_turned(matrix: Matrix, table: Table, expected: Expected) -> bool:
     """The words are the side that looks like words. Where both or neither do, a heading must tell."""
     if expected.words:
         return not (matrix.images or matrix.words) and matrix.values.shape[0] == matrix.values.shape[1] > 1
-    sides = (axis.names if axis else () for axis in (matrix.images, matrix.words))
-    down, across = (mostly(map(_is_wordlike, names[:SAMPLE_ROWS])) for names in sides)
+    sides = [axis.names[:SAMPLE_ROWS] if axis else () for axis in (matrix.images, matrix.words)]
+    if mostly(bool(IMAGE_EXTENSION.search(name)) for name in sides[0]):
+        return False
+    down, across = (mostly(map(_is_wordlike, names)) for names in sides)
     return down if down != across else not (matrix.transposed or any(map(heads_real_ids, _headings(table))))
 
 

@@ -31,6 +31,7 @@ _SEPARATORS = re.compile(r"[,;|\t\[\]{}]|['\"]\s+['\"]")
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf)"
 _SCORE = re.compile(rf"(?:[:=]\s*|(?<![^\s,;|(])(?=[-+]?\d*[.e]))({_NUMBER})(?![^\s,;|)\]}}])", re.IGNORECASE)
 
+SPLIT_AT_SPACES = "Spaces were taken to separate the words. If words hold spaces, add words.txt."
 _A_SCORE = "\n"  # stands for a score among the pieces of a cell; no word is spelt so
 
 Splitter = Callable[[str], Sequence[str | float]]
@@ -280,7 +281,7 @@ def _splitter_without_words(cells: Sequence[str], header: Sequence[str]) -> tupl
     is_plural = any(heads_words(heading) and heading[-1] in "sS" for heading in header)
     if not pieces_recur and not is_plural:
         raise InputError("A cell with spaces could be one word or several. Add commas, or a words.txt.")
-    return str.split, ("Spaces were taken to separate the words. If words hold spaces, add words.txt.",)
+    return str.split, (SPLIT_AT_SPACES,)
 
 
 def _take_out_scores(

@@ -4,6 +4,7 @@ import gzip
 import json
 import shutil
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -207,6 +208,29 @@ def test_a_stray_separator_does_not_make_one_word_of_each_list(path, stray):
 def test_phrases_stay_whole_beside_lists_with_separators(path):
     path.write_text("image,tags\na,polar bear\nb,brown bear\nc,polar bear;snow\nd,snow;sky\n")
     assert load_benchmark(path).words == ("brown bear", "polar bear", "sky", "snow")
+
+
+def test_kaggles_tags_may_go_together_in_a_few_cells_but_not_in_many(path):
+    others = ["".join(letters) for letters in product("abcde", repeat=2)]
+
+    def write(together):
+        cells = [f"{'zebra herd' if at < together else 'sky'} {word}" for at, word in enumerate(others)]
+        path.write_text(lines([("image", "tags"), *zip(others, cells, strict=True)]))
+
+    write(9)
+    assert {"zebra", "herd"} < set(load_benchmark(path).words)
+    write(10)
+    assert "could be one word or several" in refusal(path)
+
+
+def test_spaces_in_a_column_that_is_left_out_do_not_matter(path):
+    path.write_text("image,caption,labels\na,hot dog,hot;dog\nb,a cat,cat\nc,two pets,cat;dog\n")
+    assert load_benchmark(path).words == ("cat", "dog", "hot")
+
+
+def test_names_of_image_files_need_no_heading_in_a_matrix(path):
+    path.write_text(",n0144,n0153\np7.jpg,1,0\np3.jpg,0,1\np9.jpg,1,1\n")
+    assert load_benchmark(path).words == ("n0144", "n0153")
 
 
 def test_tags_with_underscores_hold_no_spaces(path):

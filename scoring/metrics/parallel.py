@@ -22,7 +22,9 @@ def thread_count(cells: int) -> int:
 
 def share_out(work: Callable[[range], T], starts: range, cells: int) -> list[T]:
     """What `work` makes of consecutive parts of `starts`, one for each thread."""
-    length = max(1, -(-len(starts) // thread_count(cells)))
+    if (threads := min(thread_count(cells), len(starts))) <= 1:
+        return [work(starts)]
+    length = -(-len(starts) // threads)
     others = (starts[first : first + length] for first in range(length, len(starts), length))
     later = [begin(_pool(os.getpid()), work, part) for part in others]
     return [work(starts[:length]), *(finish() for finish in later)]

@@ -106,10 +106,10 @@ def _find_groups(
     places = np.sort(_search(ordered, edges, word, wanted, np.less))
     bounds = np.flatnonzero(np.concatenate([[True], places[1:] != places[:-1], [True]]))
     word, begins = word[bounds[:-1]], places[bounds[:-1]]
-    values, ends = ordered[begins], begins + 1
-    if len(tied := np.flatnonzero(ordered.take(ends, mode="clip") == values)):
+    values, ends, tops = ordered[begins], begins + 1, edges[1:][word]
+    if len(tied := np.flatnonzero((ordered.take(ends, mode="clip") == values) & (ends < tops))):
         ends[tied] = _search(ordered, edges, word[tied], values[tied], np.less_equal)
-    return _Groups(word, ends - begins, np.diff(bounds), edges[1:][word] - ends, begins == edges[word])
+    return _Groups(word, ends - begins, np.diff(bounds), tops - ends, begins == edges[word])
 
 
 def _search(

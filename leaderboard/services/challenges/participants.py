@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Case, Exists, F, FloatField, OuterRef, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, F, FloatField, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, NullIf
 from django.urls import reverse
@@ -47,8 +47,9 @@ def entered_uploads(board: Board) -> QuerySet[Submission]:
 
     Whatever they uploaded to the board before was promised to stay private.
     """
-    joined = board.participants.filter(user=OuterRef("owner"), joined__lte=OuterRef("created"))
-    return Submission.objects.filter(Exists(joined), board=board, created__lt=board.closes)
+    # Not a join: until its statistics know a new board, PostgreSQL pairs every upload with every participant.
+    joined = Subquery(board.participants.filter(user=OuterRef("owner")).order_by().values("joined"))
+    return Submission.objects.filter(board=board, created__gte=joined, created__lt=board.closes)
 
 
 def repeatable_uploads(user: User, board: Board) -> QuerySet[Submission]:
@@ -160,7 +161,8 @@ class Choice:
 
 def choices_of(board: Board, participants: QuerySet[Participant]) -> list[Choice]:
     """For each of the participants who has a scored upload."""
-    scored = eligible(board).filter(status=Submission.Status.SCORED, owner__in=participants.values("user"))
+    people = list(participants.order_by("id"))
+    scored = eligible(board).filter(status=Submission.Status.SCORED, owner__in=[it.user_id for it in people])
     stored = KeyTextTransform(board.protocol.main_metric, "evaluation__exact_metrics")
     # SQLite gives JSON's null as text.
     figure = Cast(NullIf(stored, Value("null"), output_field=TextField()), FloatField())
@@ -174,6 +176,6 @@ def choices_of(board: Board, participants: QuerySet[Participant]) -> list[Choice
         uploads[owner].append(pk)
     return [
         Choice(it, own[0], it.final_id if it.final_id in own else own[0], len(own))
-        for it in participants.order_by("id")
+        for it in people
         if (own := uploads[it.user_id])
     ]

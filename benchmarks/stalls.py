@@ -137,7 +137,8 @@ def cases(site: Site, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Load
 
 def web_megabytes(processes: list[psutil.Process]) -> int:
     with suppress(psutil.Error):
-        return max(process.memory_info().rss for process in processes) // 2**20
+        # Its resident size would count SQLite's file once for each connection that maps it.
+        return max(process.memory_full_info().pss for process in processes) // 2**20
     raise AssertionError("a web process was killed")
 
 

@@ -25,6 +25,7 @@ from ..table import Column, Table
 from ..wording import CUT_OFF, EXAMPLES, count, some
 from .lines import SPACES, Dialect, is_skipped
 
+_MANY_CELLS = 500_000
 _LINE_FEED = ord("\n")
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -94,7 +95,7 @@ def read_numbers(texts: Iterator[str], layout: Layout, likely_rows: int) -> Tabl
     header = layout.header or [""] * layout.width
     return Table(
         numbers[:rows],
-        {at: _column(names.pop(0), header[at], limits) for at in layout.texts},
+        {at: _column(parts, header[at], limits) for at, parts in zip(layout.texts, names, strict=True)},
         [header[at] for at in layout.numeric] if layout.header else None,
         lambda row: f"{layout.unit} {line_of(row)}",
         bad_cells=bad_cells,
@@ -105,6 +106,9 @@ def read_numbers(texts: Iterator[str], layout: Layout, likely_rows: int) -> Tabl
 
 def _column(parts: list[pa.DictionaryArray], heading: str, limits: Limits) -> Column:
     coded = pa.concat_arrays(parts)
+    parts.clear()
+    if len(coded) > _MANY_CELLS:
+        pa.default_memory_pool().release_unused()  # Arrow would keep that memory, and NumPy needs it next.
     limits.check_names(len(coded.dictionary))
     return Column(list(map(_clean, coded.dictionary.to_pylist())), _values(coded.indices, np.int32), heading)
 

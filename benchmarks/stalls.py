@@ -31,7 +31,7 @@ SMALL = make_benchmark(images=100, words=20)
 WIDE = make_benchmark(images=6_500, words=20_000)
 CROWD = 10_000
 CROWD_VIEWS = {
-    "pages": "/boards/psu/?page=1{}",
+    "board pages": "/boards/psu/?page=1{}",
     "searches": "/boards/psu/?q=team+{}",
     "API searches": "/api/v1/boards/psu?q=team+{}",
     "exports": "/boards/psu.tex?unused={}",

@@ -55,7 +55,7 @@ def write_files(name: str, folder: Path) -> None:
     (folder / "labels.zip").write_bytes(pack(benchmark))
     np.save(folder / "truth.npy", truth_matrix(benchmark))
     for seed in range(5):
-        scores = probabilities(benchmark, skill=1.7, bias=2.7, seed=seed).astype(np.float32)
+        scores = probabilities(benchmark, seed=seed).astype(np.float32)
         np.save(folder / f"{seed}.npy", scores)
     pd.DataFrame(scores, benchmark.test.names, benchmark.words).to_csv(folder / "named.csv")
 

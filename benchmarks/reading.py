@@ -152,7 +152,7 @@ def measure_sparse(path: Path) -> Iterator[list[str]]:
 def measure_labels(folder: Path) -> Iterator[list[str]]:
     benchmark = scoring.load_benchmark("coco2014")
     write_benchmark(benchmark, folder)
-    scores = probabilities(benchmark, skill=1.7, bias=2.7).astype(np.float32)
+    scores = probabilities(benchmark).astype(np.float32)
     theirs = best_time(partial(with_scikit_learn, truth_matrix(benchmark), scores))
     loaders = {
         "a folder": partial(scoring.load_benchmark, folder),

@@ -81,13 +81,16 @@ def _from_counts(
     return [*per_class, f1_score(*per_class), *overall, f1_score(*overall)]
 
 
-def probabilities(benchmark: scoring.Benchmark, *, skill: float, bias: float, seed: int = 0) -> Scores:
+def probabilities(
+    benchmark: scoring.Benchmark, *, skill: float = 1.7, bias: float = 2.7, seed: int = 0
+) -> Scores:
+    """By default, a trained model's."""
     return 1 / (1 + np.exp(bias - make_scores(benchmark, "multilabel", skill=skill, seed=seed)))
 
 
 def kinds_of_scores(benchmark: scoring.Benchmark) -> dict[str, Scores]:
     """A trained model's, with an mAP of 60 to 90; and a weak one's, of which half reach the threshold."""
-    trained = probabilities(benchmark, skill=1.7, bias=2.7)
+    trained = probabilities(benchmark)
     return {
         "float32": trained.astype(np.float32),
         "float64": trained,
@@ -113,7 +116,7 @@ def against_peers(name: str, benchmark: scoring.Benchmark, peers: dict[str, Peer
 
 
 def other_costs(name: str, benchmark: scoring.Benchmark) -> list[str]:
-    a, b = (probabilities(benchmark, skill=1.7, bias=2.7, seed=seed).astype(np.float32) for seed in (0, 1))
+    a, b = (probabilities(benchmark, seed=seed).astype(np.float32) for seed in (0, 1))
     score = partial(scoring.score, benchmark, protocol="multilabel")
     jobs = (
         partial(scoring.score, truth_matrix(benchmark), a, "multilabel"),

@@ -14,7 +14,7 @@ from leaderboard.reports.ranking import Ranking
 from leaderboard.services.challenges import participants
 from leaderboard.web.caching import one_at_a_time
 from leaderboard.web.forms.challenges import JoinForm
-from leaderboard.web.requests import SignedInRequest
+from leaderboard.web.requests import SignedInRequest, challenge_or_404
 
 from .auth import PUBLIC
 from .rows import RowOut, row_json
@@ -71,10 +71,6 @@ class RankingOut(Paged):
     disqualified: list[DisqualifiedOut]
 
 
-def _board(slug: str) -> Board:
-    return get_object_or_404(Board.objects.challenges().with_editions(), slug=slug)
-
-
 def _participation_json(user: User, board: Board) -> dict[str, Any] | None:
     if not (participant := participants.participant_of(user, board)):
         return None
@@ -92,7 +88,7 @@ def _participation_json(user: User, board: Board) -> dict[str, Any] | None:
 @router.get("/boards/{slug}/challenge", response=answers(Challenge), **PUBLIC)
 def get_challenge(request: HttpRequest, slug: str) -> Any:
     """A challenge's times and rules. Its running table is the board's ordinary one."""
-    board, user = _board(slug), request.user
+    board, user = challenge_or_404(slug), request.user
     names = ("opens", "closes", "ranked", "upload_cap", "rules", "late_entries")
     return {
         **{name: getattr(board, name) for name in names},
@@ -105,7 +101,7 @@ def get_challenge(request: HttpRequest, slug: str) -> Any:
 @router.post("/boards/{slug}/join", response=answers(Participation))
 def join_challenge(request: SignedInRequest, slug: str, acceptance: Acceptance) -> Any:
     """Accept a challenge's rules. Where its host has written none, your first upload does that."""
-    board, form = _board(slug), JoinForm(acceptance.model_dump())
+    board, form = challenge_or_404(slug), JoinForm(acceptance.model_dump())
     if not form.is_valid():
         raise invalid(form)
     participants.join(request.user, board, form.cleaned_data["name"])
@@ -134,7 +130,7 @@ def drop_final(request: SignedInRequest, id: UUID) -> Any:
 @one_at_a_time
 def get_ranking(request: HttpRequest, slug: str, paging: Query[Paging], as_of: str = "") -> Any:
     """A closed challenge's final ranking, today or as of a day or a time."""
-    ranking = Ranking(_board(slug), as_of)
+    ranking = Ranking(challenge_or_404(slug), as_of)
     numbers, facts = paged(request, ranking.numbers, paging)
     return {
         **facts,

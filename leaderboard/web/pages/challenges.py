@@ -12,7 +12,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from leaderboard.models import Board
 from leaderboard.reports.exports.options import read_options
 from leaderboard.reports.ranking import Ranking
 from leaderboard.reports.tables.page import PAGE_SIZE
@@ -22,13 +21,13 @@ from leaderboard.services.challenges import participants
 from leaderboard.web.caching import cached_for_visitors
 from leaderboard.web.forms.challenges import JoinForm
 from leaderboard.web.forms.refusals import attempt
-from leaderboard.web.requests import SignedInRequest
+from leaderboard.web.requests import SignedInRequest, challenge_or_404
 
 from .exports import sheet_response
 
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
-    board, user = get_object_or_404(Board.objects.challenges().with_editions(), slug=slug), request.user
+    board, user = challenge_or_404(slug), request.user
     form = JoinForm(request.POST if request.method == "POST" else None)
     if form.is_bound and not user.is_authenticated:
         return redirect_to_login(request.path)
@@ -61,7 +60,7 @@ def choose_final(request: SignedInRequest, pk: UUID) -> HttpResponse:
 @require_safe
 @cached_for_visitors
 def ranking_page(request: HttpRequest, slug: str) -> HttpResponse:
-    board = get_object_or_404(Board.objects.challenges().with_editions(), slug=slug)
+    board = challenge_or_404(slug)
     ranking = Ranking(board, request.GET.get("as_of"))
     others = TableQuery(board, request.user).entries().listed().filter(placing=None)
     page = Paginator(ranking.numbers, PAGE_SIZE).get_page(request.GET.get("page"))
@@ -89,9 +88,7 @@ def export_contacts(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _export(request: HttpRequest, slug: str, extension: str, *, contacts: bool) -> HttpResponse:
-    ranking = Ranking(
-        get_object_or_404(Board.objects.challenges().with_editions(), slug=slug), request.GET.get("as_of")
-    )
+    ranking = Ranking(challenge_or_404(slug), request.GET.get("as_of"))
     return sheet_response(
         ranking.sheet(read_options(request.GET, ranking.board.protocol), contacts=contacts), extension
     )

@@ -23,7 +23,7 @@ def symbols(line: Line) -> str:
 
 def legend(sheet: Sheet, lines: Sequence[Line]) -> list[str]:
     """What holds for the boards, and what the symbols in these lines mean."""
-    rows = [row for line in lines for _, row in line.results]
+    rows = [row for line in lines for row in line.rows]
     derived = derivation(sheet.protocol, lines)
     used = {
         "The benchmark is synthetic.": any(it.board.synthetic for it in sheet.boards),

@@ -155,7 +155,7 @@ class Sheet:
     def figure_columns(self) -> list[list[Cell]]:
         """Each board's metrics, one board after the other, with a cell for each line."""
         columns = [board.column(metric) for board, metrics in self.board_metrics for metric in metrics]
-        return [list(map(self.options.rescaled, it)) for it in columns] if self.options.scale else columns
+        return [list(map(self.options.rescaled, it)) for it in columns]
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -61,9 +61,10 @@ def prepare(
     With `leads`, the parts are not bound by those of other editions, which the caller must bring into line.
     """
     board.protocol.catalog(benchmark)  # Refuses labels that the protocol cannot use.
-    edition, moved = find_edition(board, name), 0
-    others = other_hidden(board, edition)
+    edition, moved, beside = find_edition(board, name), 0, None
     if hidden:
+        others = other_hidden(board, edition)
+        beside = [version.pk for version in others]
         benchmark, moved = divide(benchmark, board, edition, feedback, others, leads=leads)
         require_may_hold_back(edition, moved)
     elif feedback:
@@ -71,7 +72,6 @@ def prepare(
     else:
         benchmark = replace(benchmark, feedback=None)
     name, replaces = (edition.name, edition.latest.pk) if edition else (name, None)
-    beside = [version.pk for version in others] if hidden else None
     return Prepared(name, hidden, store_truth(benchmark), replaces, moved, beside)
 
 
